@@ -1,0 +1,1 @@
+"""Every way in. Each parses, calls the monitor and presents."""

@@ -1,0 +1,1 @@
+"""How often recognition and concentrations are right."""

@@ -1,0 +1,1 @@
+"""Plain implementations that speed is measured against."""

@@ -1,0 +1,1 @@
+"""Each module has `measure() -> list[Row]`; `make bench` runs them all."""

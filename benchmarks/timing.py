@@ -1,0 +1,34 @@
+"""Timings that are compared within one run."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from threadpoolctl import threadpool_limits
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of the speed table."""
+
+    work: str
+    measured: str
+    target: str
+    met: bool | None = None
+
+
+def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """The least CPU time of a few runs on one thread. The caller compiles its kernels first."""
+    times = []
+    with threadpool_limits(1):
+        for _ in range(repeats):
+            start = time.process_time()
+            work()
+            times.append(time.process_time() - start)
+    return min(times)
+
+
+def print_rows(rows: list[Row]) -> None:
+    for row in rows:
+        verdict = {True: "met", False: "missed", None: ""}[row.met]
+        print(f"| {row.work} | {row.measured} | {row.target} | {verdict} |", flush=True)

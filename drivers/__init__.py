@@ -1,0 +1,1 @@
+"""Hardware: microscopes and traps. Nothing here knows about the database or the classifier."""

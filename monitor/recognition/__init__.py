@@ -1,0 +1,1 @@
+"""Pure functions on arrays: no files, clock, database or pollen-specific code."""

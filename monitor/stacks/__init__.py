@@ -1,0 +1,1 @@
+"""Reading and writing stack files and sample folders."""

@@ -1,0 +1,1 @@
+"""The daemon: sampling, scanning, dispatch, housekeeping and health."""

@@ -1,0 +1,1 @@
+"""Tables, queries, grain images and model files."""

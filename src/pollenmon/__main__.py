@@ -1,0 +1,4 @@
+from pollenmon.api.cli.main import main
+
+if __name__ == "__main__":
+    main()
