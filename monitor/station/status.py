@@ -1,0 +1,26 @@
+"""What a part of the station says about itself."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+Severity = Literal["warning", "fault"]
+"""A fault stops measurements; a warning is something to see to before it does."""
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Something that is wrong now. It is one and the same for as long as its code stays."""
+
+    code: str
+    severity: Severity
+    message: str
+    advice: str
+    """What the operator should do."""
+
+
+@dataclass(frozen=True)
+class Status:
+    conditions: Sequence[Condition] = ()
+    readings: Mapping[str, float] = field(default_factory=dict)
+    """Named with their units, such as `flow_l_min`."""
