@@ -1,0 +1,70 @@
+"""A sample as a folder: one stack file for each field, and `sample.toml`, written last."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pollenmon.errors import ConflictError, InputError
+from pollenmon.monitor.stacks.kinds import is_stack_file, natural_order, stack_files
+from pollenmon.monitor.stacks.reading import AS_RECORDED, ReadOptions, open_stack, read_stack
+from pollenmon.monitor.stacks.sample_facts import FACTS_NAME, SampleFacts, read_facts, write_facts
+from pollenmon.monitor.stacks.writing import STACK_SUFFIX, write_stack
+from pollenmon.stack import Stack
+
+__all__ = ["FieldFile", "SampleFacts", "SampleFolder", "read_sample_folder", "write_sample_folder"]
+
+
+@dataclass(frozen=True)
+class FieldFile:
+    """Where one field is. Small and picklable, so that a worker can do the reading."""
+
+    path: Path
+    options: ReadOptions
+    simulated: bool = False
+
+    def read(self) -> Stack:
+        stack = read_stack(self.path, self.options)
+        return replace(stack, simulated=stack.simulated or self.simulated)
+
+
+@dataclass(frozen=True)
+class SampleFolder:
+    path: Path
+    facts: SampleFacts
+    field_paths: tuple[Path, ...]
+    """Stack files and folders of planes, in natural order."""
+    skipped: tuple[Path, ...]
+    """What else is in the folder, hidden files aside."""
+
+    def fields_in(self, path: Path, options: ReadOptions = AS_RECORDED) -> list[FieldFile]:
+        """Each scene of a file is a field, unless the options name one. Options go before `sample.toml`."""
+        channel = self.facts.channel if options.channel is None else options.channel
+        options = replace(options, voxel_size_um=options.voxel_size_um or self.facts.voxel_size_um, channel=channel)
+        with open_stack(path, options) as recording:
+            scenes = range(len(recording.scenes)) if options.scene is None else [options.scene]
+        return [FieldFile(path, replace(options, scene=scene), self.facts.simulated) for scene in scenes]
+
+    def fields(self, options: ReadOptions = AS_RECORDED) -> list[FieldFile]:
+        """Reads only the headers, and refuses a truncated file."""
+        return [field for path in self.field_paths for field in self.fields_in(path, options)]
+
+
+def read_sample_folder(folder: Path) -> SampleFolder:
+    facts = read_facts(folder)
+    entries = [path for path in sorted(folder.iterdir(), key=natural_order) if not path.name.startswith(".")]
+    # Beside stack files, a folder holds thumbnails or the maker's metadata, and not a field's planes.
+    fields = stack_files(folder) or [path for path in entries if path.is_dir() and stack_files(path)]
+    # Likewise a picture beside microscope files is a preview.
+    fields = [path for path in fields if path.suffix.lower() not in (".png", ".jpg", ".jpeg", ".bmp")] or fields
+    if not fields:
+        raise InputError(f"{folder} holds no stack file")
+    used = {*fields, folder / FACTS_NAME}
+    return SampleFolder(folder, facts, tuple(fields), tuple(path for path in entries if path not in used))
+
+
+def write_sample_folder(folder: Path, facts: SampleFacts, fields: Iterable[Stack], *, compress: bool = True) -> None:
+    if folder.is_dir() and any(is_stack_file(path) or path.name == FACTS_NAME for path in folder.iterdir()):
+        raise ConflictError(f"{folder} already holds a sample: name another folder")
+    for number, stack in enumerate(fields):
+        write_stack(folder / f"field-{number:04d}{STACK_SUFFIX}", stack, compress=compress)
+    write_facts(folder, facts)
