@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from pollenmon.errors import ConfigurationError
+from pollenmon.monitor.access.settings import AccessSettings
 from pollenmon.monitor.station.settings import (
     ClockSettings,
     ClusterSettings,
@@ -29,6 +30,7 @@ MAX_FILE_BYTES = 1_000_000
 class Configuration(Section):
     station: StationSettings = StationSettings()
     server: ServerSettings = ServerSettings()
+    access: AccessSettings = AccessSettings()
     database: DatabaseSettings = DatabaseSettings()
     sampling: SamplingSettings = SamplingSettings()
     microscope: DriverSettings | None = None

@@ -19,6 +19,8 @@ class SampleStarted:
     deposit_area_mm2: float
     simulated: bool = False
     flags: tuple[str, ...] = ()
+    slot: int | None = None
+    """The slide's place in the trap's magazine."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ class Scanner(Source, Protocol):
     @property
     def busy(self) -> bool:
         """Whether a sample that it was given is not yet finished in the spool."""
+
+    @property
+    def deposit_area_mm2(self) -> float | None:
+        """From the microscope's slide layout. None until the microscope has been opened once."""
 
     def scan(self, sample: SampleStarted) -> None:
         """Begin on the sample that is now under the objective. It is only called while not busy."""
