@@ -1,0 +1,1 @@
+"""The simulated instrument: thin devices over a pure specimen."""

@@ -1,0 +1,1 @@
+"""Particles, optics and air as pure functions of a seed."""
