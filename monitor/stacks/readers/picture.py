@@ -17,7 +17,7 @@ _DEEP_GRAY = {"I;16": np.uint16, "I": np.int32}
 @contextmanager
 def open_recording(path: Path, scene: int | str | None) -> Iterator[Recording]:
     choose("scene", scene, 1)
-    with Image.open(path, formats=("PNG", "JPEG", "BMP")) as image:
+    with Image.open(path, formats=("PNG", "JPEG", "BMP", "TIFF")) as image:
         mode = image.mode if image.mode in _DEEP_GRAY else "L" if image.mode in ("1", "L", "LA") else "RGB"
 
         def load(selection: Selection) -> NDArray[Any]:
