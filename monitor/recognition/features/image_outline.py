@@ -66,7 +66,7 @@ def sample_rays(images: Floats, centre: NDArray[np.float64], radii: NDArray[np.f
 
 
 @numba.njit(cache=True)
-def _best_loop(merit: NDArray[np.float64], stiffness: float) -> NDArray[np.int64]:
+def best_loop(merit: NDArray[np.float64], stiffness: float) -> NDArray[np.int64]:
     """The step in each direction that gathers most merit on a smooth way round: the middle of three laps."""
     directions, steps = merit.shape
     came_from = np.empty((3 * directions, steps), np.int64)
@@ -94,7 +94,7 @@ def _trace(maps: Floats, centre: NDArray[np.float64]) -> NDArray[np.float64]:
     fading = -outward * np.tanh(4 * contrast)
     merit = np.sqrt(np.maximum(fading, 0) + 0.2 * np.abs(outward)) * _RADII**0.5
     merit /= merit.mean(axis=0).max() + 1e-12
-    radii = _RADII[_best_loop(merit, 0.06)]
+    radii = _RADII[best_loop(merit, 0.06)]
     smooth: NDArray[np.float64] = (np.roll(radii, 1) + 2 * radii + np.roll(radii, -1)) / 4
     return smooth
 
