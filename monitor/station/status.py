@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+Mode = Literal["running", "paused", "maintenance"]
+"""Paused, the pump rests and the last sample is still scanned. In maintenance nothing moves and no light is on."""
 Severity = Literal["warning", "fault"]
 """A fault stops measurements; a warning is something to see to before it does."""
 
