@@ -1,0 +1,220 @@
+"""The tables. Written by `python -m pollenmon.migrations.regenerate`."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "counter",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("epoch", sa.Text(), nullable=False),
+        sa.Column("stamp", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("counter_key")),
+    )
+    op.create_table(
+        "models",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("taxa", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("models_key")),
+    )
+    op.create_table(
+        "stations",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("timezone", sa.Text(), nullable=False),
+        sa.Column("latitude", sa.Double(), nullable=True),
+        sa.Column("longitude", sa.Double(), nullable=True),
+        sa.Column("altitude_m", sa.Double(), nullable=True),
+        sa.Column("simulated", sa.Boolean(), nullable=False),
+        sa.Column("instrument_series", sa.Text(), nullable=False),
+        sa.Column("measurement", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("stations_key")),
+        sa.UniqueConstraint("code", name=op.f("stations_code_unique")),
+    )
+    op.create_table(
+        "series",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("station_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("imported", sa.Boolean(), nullable=False),
+        sa.Column("simulated", sa.Boolean(), nullable=False),
+        sa.Column("zone", sa.Text(), nullable=False),
+        sa.Column("day_start_hour", sa.Integer(), nullable=False),
+        sa.Column("taxa", sa.JSON(), nullable=False),
+        sa.Column("given_sums", sa.JSON(), nullable=False),
+        sa.Column("stamp", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["station_id"], ["stations.id"], name=op.f("series_station_id_refers")),
+        sa.PrimaryKeyConstraint("id", name=op.f("series_key")),
+        sa.UniqueConstraint("station_id", "name", name=op.f("series_station_id_name_unique")),
+    )
+    op.create_table(
+        "corrections",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("series_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("start", sa.BigInteger(), nullable=True),
+        sa.Column("end", sa.BigInteger(), nullable=True),
+        sa.Column("taxon", sa.Text(), nullable=True),
+        sa.Column("value", sa.Double(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("made_by", sa.Text(), nullable=False),
+        sa.Column("made_at", sa.BigInteger(), nullable=False),
+        sa.Column("reverted_by", sa.Text(), nullable=True),
+        sa.Column("reverted_at", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(["series_id"], ["series.id"], name=op.f("corrections_series_id_refers")),
+        sa.PrimaryKeyConstraint("id", name=op.f("corrections_key")),
+    )
+    op.create_index(op.f("corrections_by_series_id"), "corrections", ["series_id"], unique=False)
+    op.create_table(
+        "published",
+        sa.Column("series_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("grid", sa.Text(), nullable=False),
+        sa.Column("start_us", sa.BigInteger(), nullable=False),
+        sa.Column("end_us", sa.BigInteger(), nullable=False),
+        sa.Column("stamp", sa.BigInteger(), nullable=False),
+        sa.Column("provisional", sa.Boolean(), nullable=False),
+        sa.Column("analysed_volume_m3", sa.Double(), nullable=True),
+        sa.Column("flags", sa.Text(), nullable=False),
+        sa.Column("models", sa.Text(), nullable=False),
+        sa.Column("cells", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["series_id"], ["series.id"], name=op.f("published_series_id_refers")),
+        sa.PrimaryKeyConstraint("series_id", "grid", "start_us", name=op.f("published_key")),
+        sa.UniqueConstraint("stamp", name=op.f("published_stamp_unique")),
+    )
+    op.create_index(op.f("published_by_series_id_stamp"), "published", ["series_id", "stamp"], unique=False)
+    op.create_table(
+        "samples",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("station_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("series_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("start", sa.BigInteger(), nullable=False),
+        sa.Column("end", sa.BigInteger(), nullable=False),
+        sa.Column("air_volume_m3", sa.Double(), nullable=False),
+        sa.Column("deposit_area_mm2", sa.Double(), nullable=False),
+        sa.Column("collection_efficiency", sa.Double(), nullable=False),
+        sa.Column("flags", sa.JSON(), nullable=False),
+        sa.Column("target_reached", sa.Boolean(), nullable=False),
+        sa.Column("failed_fields", sa.Integer(), nullable=False),
+        sa.Column("finished_at", sa.BigInteger(), nullable=True),
+        sa.Column("image_bytes", sa.BigInteger(), nullable=False),
+        sa.Column("images_dropped", sa.Boolean(), nullable=False),
+        sa.Column("fields", sa.Integer(), nullable=False),
+        sa.Column("analysed_area_mm2", sa.Double(), nullable=False),
+        sa.Column("analysed_volume_m3", sa.Double(), nullable=False),
+        sa.Column("counts", sa.JSON(), nullable=False),
+        sa.Column("others", sa.JSON(), nullable=False),
+        sa.Column("pollen_like", sa.Integer(), nullable=False),
+        sa.Column("unknown_pollen_like", sa.Integer(), nullable=False),
+        sa.Column("valid", sa.Boolean(), nullable=False),
+        sa.Column("tally_flags", sa.JSON(), nullable=False),
+        sa.Column("models", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["series_id"], ["series.id"], name=op.f("samples_series_id_refers")),
+        sa.ForeignKeyConstraint(["station_id"], ["stations.id"], name=op.f("samples_station_id_refers")),
+        sa.PrimaryKeyConstraint("id", name=op.f("samples_key")),
+        sa.UniqueConstraint("series_id", "start", name=op.f("samples_series_id_start_unique")),
+        sa.UniqueConstraint("station_id", "key", "series_id", name=op.f("samples_station_id_key_series_id_unique")),
+    )
+    op.create_index(
+        "samples_unfinished",
+        "samples",
+        ["station_id", "start"],
+        unique=False,
+        sqlite_where=sa.text("finished_at IS NULL"),
+        postgresql_where=sa.text("finished_at IS NULL"),
+    )
+    op.create_index(
+        "samples_with_images",
+        "samples",
+        ["station_id", "start"],
+        unique=False,
+        sqlite_where=sa.text("image_bytes > 0"),
+        postgresql_where=sa.text("image_bytes > 0"),
+    )
+    op.create_table(
+        "fields",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("sample_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("top_um", sa.Double(), nullable=False),
+        sa.Column("left_um", sa.Double(), nullable=False),
+        sa.Column("bottom_um", sa.Double(), nullable=False),
+        sa.Column("right_um", sa.Double(), nullable=False),
+        sa.Column("positioned", sa.Boolean(), nullable=False),
+        sa.Column("coverage", sa.Double(), nullable=False),
+        sa.Column("model_id", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["model_id"], ["models.id"], name=op.f("fields_model_id_refers")),
+        sa.ForeignKeyConstraint(["sample_id"], ["samples.id"], name=op.f("fields_sample_id_refers")),
+        sa.PrimaryKeyConstraint("id", name=op.f("fields_key")),
+        sa.UniqueConstraint("sample_id", "number", name=op.f("fields_sample_id_number_unique")),
+    )
+    op.create_table(
+        "latest_fields",
+        sa.Column("station_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("field_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("extent_um", sa.JSON(), nullable=False),
+        sa.Column("bounds_um", sa.JSON(), nullable=False),
+        sa.Column("jpeg", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["field_id"], ["fields.id"], name=op.f("latest_fields_field_id_refers")),
+        sa.ForeignKeyConstraint(["station_id"], ["stations.id"], name=op.f("latest_fields_station_id_refers")),
+        sa.PrimaryKeyConstraint("station_id", name=op.f("latest_fields_key")),
+    )
+    op.create_table(
+        "particles",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("station_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("sample_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("field_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("z_um", sa.Double(), nullable=False),
+        sa.Column("y_um", sa.Double(), nullable=False),
+        sa.Column("x_um", sa.Double(), nullable=False),
+        sa.Column("diameter_um", sa.Double(), nullable=False),
+        sa.Column("pollen_like", sa.Boolean(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("unweighted_label", sa.Text(), nullable=True),
+        sa.Column("best_guess", sa.Text(), nullable=True),
+        sa.Column("confidence", sa.Double(), nullable=False),
+        sa.Column("view", sa.Text(), nullable=True),
+        sa.Column("model_id", sa.Text(), nullable=True),
+        sa.Column("corrected_label", sa.Text(), nullable=True),
+        sa.Column("image", sa.Text(), nullable=True),
+        sa.Column("image_weight", sa.Double(), nullable=True),
+        sa.Column("pores_um", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("embedding", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(["field_id"], ["fields.id"], name=op.f("particles_field_id_refers")),
+        sa.ForeignKeyConstraint(["sample_id"], ["samples.id"], name=op.f("particles_sample_id_refers")),
+        sa.ForeignKeyConstraint(["station_id"], ["stations.id"], name=op.f("particles_station_id_refers")),
+        sa.PrimaryKeyConstraint("id", name=op.f("particles_key")),
+    )
+    op.create_index(
+        "particles_by_doubt",
+        "particles",
+        ["station_id", "confidence", "id"],
+        unique=False,
+        sqlite_where=sa.text("image IS NOT NULL AND corrected_label IS NULL"),
+        postgresql_where=sa.text("image IS NOT NULL AND corrected_label IS NULL"),
+    )
+    op.create_index(
+        "particles_by_label_and_doubt",
+        "particles",
+        ["station_id", "label", "confidence", "id"],
+        unique=False,
+        sqlite_where=sa.text("image IS NOT NULL AND corrected_label IS NULL"),
+        postgresql_where=sa.text("image IS NOT NULL AND corrected_label IS NULL"),
+    )
+    op.create_index(op.f("particles_by_sample_id_id"), "particles", ["sample_id", "id"], unique=False)
+    op.create_index(op.f("particles_by_station_id_id"), "particles", ["station_id", "id"], unique=False)
+    op.create_index(op.f("particles_by_station_id_label_id"), "particles", ["station_id", "label", "id"], unique=False)
+    op.create_index(
+        "particles_corrected",
+        "particles",
+        ["station_id", "corrected_label", "id"],
+        unique=False,
+        sqlite_where=sa.text("corrected_label IS NOT NULL"),
+        postgresql_where=sa.text("corrected_label IS NOT NULL"),
+    )
