@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 
 from pollenmon.errors import ConfigurationError
 from pollenmon.monitor.access.settings import AccessSettings
+from pollenmon.monitor.station.scanning.settings import ScanSettings
 from pollenmon.monitor.station.settings import (
     ClockSettings,
     ClusterSettings,
@@ -22,6 +23,7 @@ from pollenmon.monitor.station.settings import (
     ServerSettings,
     StationSettings,
 )
+from pollenmon.monitor.store.settings import MeasurementSettings
 from pollenmon.section import Section
 
 MAX_FILE_BYTES = 1_000_000
@@ -35,7 +37,9 @@ class Configuration(Section):
     sampling: SamplingSettings = SamplingSettings()
     microscope: DriverSettings | None = None
     trap: DriverSettings | None = None
+    scanning: ScanSettings = ScanSettings()
     recognition: RecognitionSettings = RecognitionSettings()
+    measurement: MeasurementSettings = MeasurementSettings()
     retention: RetentionSettings = RetentionSettings()
     cluster: ClusterSettings | None = None
     clock: ClockSettings | None = None
