@@ -37,6 +37,51 @@ def upgrade() -> None:
         sa.UniqueConstraint("code", name=op.f("stations_code_unique")),
     )
     op.create_table(
+        "commands",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("station_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("arguments", sa.JSON(), nullable=False),
+        sa.Column("made_by", sa.Text(), nullable=False),
+        sa.Column("made_at", sa.BigInteger(), nullable=False),
+        sa.Column("progress", sa.JSON(), nullable=False),
+        sa.Column("ended_at", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(["station_id"], ["stations.id"], name=op.f("commands_station_id_refers")),
+        sa.PrimaryKeyConstraint("id", name=op.f("commands_key")),
+    )
+    op.create_index(op.f("commands_by_station_id_kind_id"), "commands", ["station_id", "kind", "id"], unique=False)
+    op.create_table(
+        "events",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("station_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("severity", sa.Text(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("advice", sa.Text(), nullable=True),
+        sa.Column("made_by", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["station_id"], ["stations.id"], name=op.f("events_station_id_refers")),
+        sa.PrimaryKeyConstraint("id", name=op.f("events_key")),
+    )
+    op.create_index(op.f("events_by_station_id_id"), "events", ["station_id", "id"], unique=False)
+    op.create_table(
+        "readings",
+        sa.Column("station_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("slot", sa.BigInteger(), nullable=False),
+        sa.Column("values", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["station_id"], ["stations.id"], name=op.f("readings_station_id_refers")),
+        sa.PrimaryKeyConstraint("station_id", "slot", name=op.f("readings_key")),
+    )
+    op.create_table(
+        "reports",
+        sa.Column("station_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("report", sa.JSON(), nullable=False),
+        sa.Column("announced", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["station_id"], ["stations.id"], name=op.f("reports_station_id_refers")),
+        sa.PrimaryKeyConstraint("station_id", name=op.f("reports_key")),
+    )
+    op.create_table(
         "series",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("station_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -152,6 +197,16 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["sample_id"], ["samples.id"], name=op.f("fields_sample_id_refers")),
         sa.PrimaryKeyConstraint("id", name=op.f("fields_key")),
         sa.UniqueConstraint("sample_id", "number", name=op.f("fields_sample_id_number_unique")),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("sample_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("set_aside_at", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(["sample_id"], ["samples.id"], name=op.f("jobs_sample_id_refers")),
+        sa.PrimaryKeyConstraint("sample_id", "number", name=op.f("jobs_key")),
     )
     op.create_table(
         "latest_fields",

@@ -54,7 +54,7 @@ class Configuration(Section):
 
     @property
     def simulated(self) -> bool:
-        return any(device and device.driver == "mock" for device in (self.microscope, self.trap))
+        return any(device and device.simulated for device in (self.microscope, self.trap))
 
     @property
     def database_url(self) -> str:

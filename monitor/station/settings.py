@@ -61,6 +61,7 @@ class DatabaseSettings(Section):
         description="A PostgreSQL address. The variable POLLENMON_DATABASE_URL overrides it.",
         examples=["postgresql://pollenmon@localhost/pollenmon"],
     )
+    lock_timeout_s: float = Field(15.0, gt=0, le=600, description="How long to wait for another writer.")
 
 
 class ServerSettings(Section):
@@ -102,6 +103,10 @@ class DriverSettings(Section):
     @property
     def settings(self) -> dict[str, Any]:
         return dict(self.model_extra or {})
+
+    @property
+    def simulated(self) -> bool:
+        return self.driver == "mock" or self.settings.get("simulated") is True
 
 
 class RecognitionSettings(Section):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal
 
 Mode = Literal["running", "paused", "maintenance"]
@@ -26,3 +27,16 @@ class Status:
     conditions: Sequence[Condition] = ()
     readings: Mapping[str, float] = field(default_factory=dict)
     """Named with their units, such as `flow_l_min`."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """All that a daemon says about itself at one moment."""
+
+    written_at: datetime
+    """In real time, since it tells whether the daemon is alive."""
+    running: bool
+    mode: Mode
+    model_id: str | None
+    conditions: list[Condition]
+    readings: dict[str, float]
