@@ -1,0 +1,1 @@
+"""From features to classes. A fitted classifier is a few plain arrays."""

@@ -1,0 +1,66 @@
+"""The features of every example of a reference, in each view."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pollenmon.errors import InputError
+from pollenmon.monitor.recognition.classifiers.common import Labelled
+from pollenmon.monitor.recognition.features.describe import Recipe, describe
+from pollenmon.monitor.recognition.variants import variants
+from pollenmon.monitor.recognition.verdict import View
+from pollenmon.monitor.stacks.reading import ReadOptions
+from pollenmon.monitor.training.census import Census
+from pollenmon.monitor.training.reference import Example
+from pollenmon.monitor.training.work import Workers, stack_of
+
+_VARIED_UP_TO = 2000
+"""Examples in the reference. A larger one shows enough variation of its own."""
+
+
+@dataclass(frozen=True, eq=False)
+class Extract:
+    rows: Mapping[View, NDArray[np.float32]]
+    """The features as recorded, then those of the variants."""
+    size_um: tuple[float, float] | None
+    """The diameter by volume, and the length."""
+
+
+@dataclass(frozen=True, eq=False)
+class ViewData:
+    labels: tuple[str, ...]
+    data: Labelled
+
+
+def _extract(recipes: Mapping[View, Recipe], varied: bool, reading: ReadOptions, example: Example) -> Extract:
+    stack = stack_of(example, reading)
+    rows, size_um = {}, None
+    for view, recipe in recipes.items():
+        if view == "3d" and not stack.is_volume:
+            continue
+        try:
+            descriptions = [describe(one, recipe) for one in variants(stack, recipe, varied)]
+        except InputError as error:
+            raise InputError(f"{example.place}: {error}") from error
+        rows[view] = np.stack([description.features for description in descriptions])
+        if body := descriptions[0].body:
+            size_um = body.diameter_um, float(body.axes_um[0])
+    return Extract(rows, size_um)
+
+
+def extract_all(census: Census, views: Sequence[View], reading: ReadOptions, workers: Workers) -> list[Extract]:
+    recipes = {view: census.recipes[view] for view in views}
+    job = partial(_extract, recipes, len(census.entries) <= _VARIED_UP_TO, reading)
+    return list(workers.map_examples("Measuring objects", job, [entry.example for entry in census.entries], reading))
+
+
+def view_data(view: View, census: Census, extracts: Sequence[Extract]) -> ViewData:
+    """Examples are numbered as in `census.entries_in(view)`."""
+    entries, extract_of = census.entries_in(view), dict(zip(census.entries, extracts, strict=True))
+    rows = [extract_of[entry].rows[view] for entry in entries]
+    labels, classes = np.unique([entry.example.label for entry in entries], return_inverse=True)
+    examples = np.repeat(np.arange(len(rows)), [len(own) for own in rows])
+    return ViewData(tuple(labels.tolist()), Labelled(np.vstack(rows), classes[examples], examples))

@@ -1,0 +1,82 @@
+"""Spreading work over any executor, in order and in bounded memory."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from pollenmon.monitor.stacks.reading import ReadOptions, read_stack
+from pollenmon.monitor.training.reference import Example
+from pollenmon.pool import usable_cores
+from pollenmon.progress import Progress, no_progress
+from pollenmon.stack import Stack
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def stack_of(example: Example, reading: ReadOptions) -> Stack:
+    return read_stack(example.source, reading) if isinstance(example.source, Path) else example.source
+
+
+def _each(function: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:
+    return [function(item) for item in batch]
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor | None = None
+    """None works in this process."""
+    progress: Progress = no_progress
+
+    @property
+    def share_files(self) -> bool:
+        """Other executors' workers may be on other machines."""
+        return self.executor is None or isinstance(self.executor, ProcessPoolExecutor | ThreadPoolExecutor)
+
+    def map(
+        self, stage: str, function: Callable[[Item], Result], items: Sequence[Item], batch: int = 1
+    ) -> Iterator[Result]:
+        batches = (items[start : start + batch] for start in range(0, len(items), batch))
+        return self._run(stage, function, batches, len(items))
+
+    def map_examples(
+        self, stage: str, function: Callable[[Example], Result], examples: Sequence[Example], reading: ReadOptions
+    ) -> Iterator[Result]:
+        """Workers that cannot open the files are sent the stacks."""
+        size = min(len(examples) // 32 + 1, 16)
+        if self.share_files:
+            return self.map(stage, function, examples, size)
+        batches = (
+            [replace(one, source=stack_of(one, reading), name=one.title) for one in examples[start : start + size]]
+            for start in range(0, len(examples), size)
+        )
+        return self._run(stage, function, batches, len(examples))
+
+    def _run(
+        self, stage: str, function: Callable[[Item], Result], batches: Iterable[Sequence[Item]], total: int
+    ) -> Iterator[Result]:
+        done = 0
+        self.progress(stage, done, total)
+        for results in self._results(function, batches):
+            done += len(results)
+            self.progress(stage, done, total)
+            yield from results
+
+    def _results(self, function: Callable[[Item], Result], batches: Iterable[Sequence[Item]]) -> Iterator[list[Result]]:
+        if self.executor is None:
+            yield from (_each(function, batch) for batch in batches)
+            return
+        waiting: deque[Future[list[Result]]] = deque()
+        try:
+            for batch in batches:
+                waiting.append(self.executor.submit(_each, function, batch))
+                if len(waiting) > max(2 * usable_cores(), 16):
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+        finally:
+            for future in waiting:
+                future.cancel()
