@@ -1,19 +1,17 @@
 """What the analysis of one field takes and gives. All of it can cross to another process."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pollenmon.errors import InputError
 from pollenmon.monitor.recognition.frames import Rectangle
+from pollenmon.monitor.recognition.verdict import UNKNOWN, Verdict
 from pollenmon.stack import Stack, Vector
 
-if TYPE_CHECKING:
-    from pollenmon.monitor.recognition.model import Verdict
+__all__ = ["UNCLASSIFIED", "UNKNOWN", "Field", "FieldResult", "Particle"]
 
-UNKNOWN = "unknown"
 UNCLASSIFIED = "unclassified"
 
 
@@ -48,7 +46,7 @@ class Particle:
     """Counted as a taxon, or with the size and build of a grain."""
     crop: Stack
     """Its gray values, without its neighbours. One plane where the survey settled it."""
-    verdict: "Verdict | None" = None
+    verdict: Verdict | None = None
     embedding: NDArray[np.float32] | None = None
     """For grouping by likeness: the model's, or model-free features where there is no model."""
     pores_um: tuple[Vector, ...] | None = None

@@ -8,6 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
+from pollenmon.monitor.aerobiology.concentration import analysed_volume_m3
 from pollenmon.monitor.analysis.field import UNCLASSIFIED, UNKNOWN
 from pollenmon.monitor.recognition.frames import Rectangle, union_area_um2
 from pollenmon.stack import Vector
@@ -125,7 +126,7 @@ def tally(
     unknown = sum(p.pollen_like and p.label == UNKNOWN for p in particles)
 
     area_mm2 = _analysed_area_um2(fields) / 1e6
-    volume_m3 = facts.air_volume_m3 * area_mm2 / facts.deposit_area_mm2 * facts.collection_efficiency
+    volume_m3 = analysed_volume_m3(facts.air_volume_m3, area_mm2, facts.deposit_area_mm2, facts.collection_efficiency)
     coverage = sum(field.coverage for field in fields) / max(len(fields), 1)
     raised = {
         NO_AREA: area_mm2 == 0,

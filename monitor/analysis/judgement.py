@@ -1,0 +1,53 @@
+"""What is said of one particle."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pollenmon.monitor.analysis.field import UNCLASSIFIED
+from pollenmon.monitor.analysis.labels import counted_label, weights_by_class
+from pollenmon.monitor.recognition.features.describe import likeness_features
+from pollenmon.monitor.recognition.model import Model
+from pollenmon.monitor.recognition.segmentation.detect import Found
+from pollenmon.monitor.recognition.sizes import SizeRange
+from pollenmon.monitor.recognition.verdict import UNKNOWN, Verdict
+from pollenmon.stack import Stack, Vector
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """The fields of a `Particle` that depend on the model."""
+
+    label: str
+    pollen_like: bool = False
+    verdict: Verdict | None = None
+    embedding: NDArray[np.float32] | None = None
+    pores_um: tuple[Vector, ...] | None = None
+
+
+def judge(crop: Stack, found: Found | None, model: Model | None, prior: Mapping[str, float] | None) -> Judgement:
+    """`found` is the outline of the object in the crop."""
+    sizes = SizeRange.of(model)
+    typical = found is not None and sizes.is_typical(found)
+    if model is None:
+        return Judgement(UNCLASSIFIED, typical, embedding=likeness_features(crop))
+    if (found and not sizes.could_hold(found)) or (not crop.is_volume and model.image is None):
+        return Judgement(UNKNOWN, typical)
+    verdict = model.judge(crop, weights_by_class(model, prior))
+    doubted = verdict.label == UNKNOWN and typical and model.by_label[verdict.best_guess].pollen
+    pores_um = _pores_um(crop, model) if verdict.pollen else None
+    return Judgement(
+        counted_label(model, verdict.label), verdict.pollen or doubted, verdict, verdict.embedding, pores_um
+    )
+
+
+def _pores_um(crop: Stack, model: Model) -> tuple[Vector, ...] | None:
+    if model.pores is None or not crop.is_volume:
+        return None
+    from pollenmon.monitor.recognition.landmarks.filter import BesselFilter
+    from pollenmon.monitor.recognition.landmarks.search import find_on_wall
+
+    points = find_on_wall(BesselFilter.from_arrays(model.pores), crop)[:, :3] * crop.spacing_um
+    return tuple((z, y, x) for z, y, x in points.tolist())

@@ -1,0 +1,79 @@
+"""One pass over a stack into a small volume of mean values, in which objects are then looked for."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from pollenmon.stack import Stack, Vector
+
+BIN_UM = (2.5, 1.2, 1.2)
+_COMPILED_TYPES = (np.dtype(np.uint8), np.dtype(np.uint16), np.dtype(np.float32))
+
+
+@dataclass(frozen=True, eq=False)
+class Coarse:
+    """The last bin along each axis also takes the voxels that are left over."""
+
+    volume: NDArray[np.float32]
+    factors: tuple[int, int, int]
+    bin_um: Vector
+    origin_um: Vector
+
+    def position_um(self, axis: int, index: float) -> float:
+        return self.origin_um[axis] + (index + 0.5 - 0.5 / self.factors[axis]) * self.bin_um[axis]
+
+
+def coarsen(stack: Stack) -> Coarse:
+    spacing = stack.spacing_um
+    z, y, x = (min(max(round(BIN_UM[axis] / spacing[axis]), 1), stack.voxels.shape[axis]) for axis in range(3))
+    voxels = stack.voxels
+    if voxels.dtype not in _COMPILED_TYPES:
+        voxels = voxels.astype(np.float32)
+    voxels = np.ascontiguousarray(voxels).view()
+    voxels.flags.writeable = False  # Mapped files are read-only; this way one compiled kernel serves both.
+    volume = np.empty((voxels.shape[0] // z, voxels.shape[1] // y, voxels.shape[2] // x), np.float32)
+    _bin_means(voxels, z, y, x, volume)
+    if voxels.dtype.kind == "f":
+        volume = without_gaps(volume)
+    return Coarse(volume, (z, y, x), (z * spacing[0], y * spacing[1], x * spacing[2]), stack.origin_um or (0, 0, 0))
+
+
+def without_gaps(values: NDArray[Any]) -> NDArray[Any]:
+    """Values that are not numbers, as stitching and registration leave them, become the median."""
+    finite = np.isfinite(values)
+    if finite.all():
+        return values
+    return np.where(finite, values, np.median(values[finite]) if finite.any() else 0).astype(values.dtype)
+
+
+@numba.njit(cache=True, nogil=True)
+def _bin_means(voxels: NDArray[Any], along_z: int, along_y: int, along_x: int, means: NDArray[np.float32]) -> None:
+    planes, rows, columns = means.shape
+    width = voxels.shape[2]
+    sums = np.empty(width, np.float32)
+    for plane in range(planes):
+        last_z = voxels.shape[0] if plane == planes - 1 else (plane + 1) * along_z
+        for row in range(rows):
+            last_y = voxels.shape[1] if row == rows - 1 else (row + 1) * along_y
+            for x in range(width):
+                sums[x] = 0
+            for z in range(plane * along_z, last_z):
+                for y in range(row * along_y, last_y):
+                    line = voxels[z, y]
+                    for x in range(width):
+                        sums[x] += np.float32(line[x])
+            lines = (last_z - plane * along_z) * (last_y - row * along_y)
+            out = means[plane, row]
+            for column in range(columns):
+                out[column] = 0
+            for offset in range(along_x):
+                for column in range(columns):
+                    out[column] += sums[np.uint64(column * along_x + offset)]
+            for x in range(columns * along_x, width):
+                out[columns - 1] += sums[x]
+            for column in range(columns - 1):
+                out[column] /= np.float32(lines * along_x)
+            out[columns - 1] /= np.float32(lines * (width - (columns - 1) * along_x))

@@ -1,0 +1,171 @@
+"""The objects in a stack or a single image.
+
+Outlines are found from above, where a hollow, folded or fading shell is a solid silhouette. Depth comes afterwards.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from pollenmon.monitor.recognition.frames import Rectangle, extent_of
+from pollenmon.monitor.recognition.segmentation.coarse import Coarse, coarsen
+from pollenmon.monitor.recognition.segmentation.depth import layers
+from pollenmon.monitor.recognition.segmentation.foreground import Foreground, find_foreground
+from pollenmon.monitor.recognition.segmentation.splitting import SQUARE, Mask, filled, solidity, split
+from pollenmon.stack import Stack, Vector
+
+SMALLEST_DIAMETER_UM = 4.0
+_PAD = 4
+_CONTRAST_IN_NOISE = 2.5
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """One object. Positions are the stage's, or from the first voxel of a stack that has no stage position."""
+
+    centre_um: Vector
+    bounds: Rectangle
+    diameter_um: float
+    """Of the circle with its silhouette's area."""
+    length_um: float
+    width_um: float
+    """Of the ellipse with its silhouette's moments."""
+    solidity: float
+    brightness: float
+    """Above the background."""
+    touches_border: bool
+    """In x or y."""
+    touches_another: bool
+    box: tuple[slice, slice, slice]
+    """In bins of the coarse volume."""
+    silhouette: Mask
+    """Within the box."""
+    free_planes: slice
+    """The coarse planes that it shares with no object above or below it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    objects: tuple[Found, ...]
+    coarse: Coarse
+    view: NDArray[np.float32]
+    """The coarse volume's brightest values, from above."""
+    occupied: Mask
+    """The pixels of the view that objects cover."""
+
+    @property
+    def coverage(self) -> float:
+        return float(np.count_nonzero(self.occupied) / self.occupied.size)
+
+
+def detect(stack: Stack) -> Segmentation:
+    coarse = coarsen(stack)
+    view = coarse.volume.max(axis=0)
+    occupied = np.zeros(view.shape, bool)
+    foreground = find_foreground(view, coarse.bin_um[2]) if min(view.shape) > 2 else None
+    if foreground is None:
+        return Segmentation((), coarse, view, occupied)
+    smallest = max(np.pi / 4 * SMALLEST_DIAMETER_UM**2 / (coarse.bin_um[1] * coarse.bin_um[2]), 4)
+    objects = []
+    for window, parts in _islands(foreground, smallest):
+        for part in parts:
+            occupied[window] |= part
+            touching = len(parts) > 1 and _touches(part, parts)
+            for silhouette, planes, free in layers(coarse.volume[:, *window], part, foreground.mask[window], stack):
+                brightness = float(foreground.signal[window][silhouette].mean())
+                objects.append(_measure(coarse, window, silhouette, planes, free, brightness, touching))
+    return Segmentation(tuple(objects), coarse, view, occupied)
+
+
+def central_object(crop: Stack) -> Found | None:
+    """The object that a crop was cut out for: the largest of those over its middle."""
+    middle_um = extent_of(crop).centre_um
+    central = [found for found in detect(crop).objects if found.bounds.contains(*middle_um)]
+    return max(central, key=lambda found: found.diameter_um, default=None)
+
+
+def _islands(foreground: Foreground, smallest: float) -> Iterator[tuple[tuple[slice, slice], list[Mask]]]:
+    """Each connected patch: a window on the view, and the silhouettes of the objects in it."""
+    islands, _ = ndimage.label(_with_hollows(foreground.mask), SQUARE)
+    for index, (rows, columns) in enumerate(ndimage.find_objects(islands), start=1):
+        window = np.s_[max(rows.start - _PAD, 0) : rows.stop + _PAD, max(columns.start - _PAD, 0) : columns.stop + _PAD]
+        island = islands[window] == index
+        if np.count_nonzero(island) < smallest:
+            continue
+        signal = foreground.signal[window]
+        parts = [part[1:-1, 1:-1] for part in split(np.pad(island, 1), np.pad(signal, 1))]
+        yield (
+            window,
+            [p for p in parts if np.count_nonzero(p) >= smallest and _stands_out(p, signal, foreground, window)],
+        )
+
+
+def _with_hollows(mask: Mask) -> Mask:
+    """Fill holes, and the inside of a ring with a small break in it, as a pore or a furrow leaves in a section."""
+    padded = filled(np.pad(mask, 3))
+    thick = ndimage.binary_dilation(padded, SQUARE)
+    hollows = filled(thick) & ~thick
+    if hollows.any():
+        padded = filled(padded | ndimage.binary_dilation(hollows, SQUARE, iterations=2))
+    return padded[3:-3, 3:-3]
+
+
+def _stands_out(part: Mask, signal: NDArray[Any], foreground: Foreground, window: tuple[slice, slice]) -> bool:
+    """Noise, haze or the gap in a clump has little rim of its own, or is no brighter than its surround."""
+    area = np.count_nonzero(part)
+    if np.count_nonzero(foreground.rims[window] & part) < np.sqrt(area):
+        return False
+    around = signal[~foreground.mask[window] & ~part]
+    level = np.percentile(around, 25) if around.size else 0.0
+    return bool(signal[part].mean() - level > _CONTRAST_IN_NOISE * foreground.noise)
+
+
+def _touches(part: Mask, parts: list[Mask]) -> bool:
+    near = ndimage.binary_dilation(part, SQUARE)
+    return any(other is not part and (near & other).any() for other in parts)
+
+
+def _measure(
+    coarse: Coarse,
+    window: tuple[slice, slice],
+    mask: Mask,
+    planes: tuple[float, float],
+    free_planes: slice,
+    brightness: float,
+    touching: bool,
+) -> Found:
+    rows, columns = np.nonzero(mask)
+    silhouette = mask[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+    rows, columns = rows + window[0].start, columns + window[1].start
+    _, height_um, width_um = coarse.bin_um
+    variances = np.linalg.eigvalsh(np.cov(rows * height_um, columns * width_um, bias=True)) + width_um**2 / 12
+    box = np.s_[
+        int(planes[0] + 0.5) : int(np.ceil(planes[1] + 0.5)),
+        int(rows.min()) : int(rows.max()) + 1,
+        int(columns.min()) : int(columns.max()) + 1,
+    ]
+    return Found(
+        centre_um=(
+            coarse.position_um(0, sum(planes) / 2),
+            coarse.position_um(1, float(rows.mean())),
+            coarse.position_um(2, float(columns.mean())),
+        ),
+        bounds=Rectangle(
+            *(coarse.position_um(axis, box[axis].start - 0.5) for axis in (1, 2)),
+            *(coarse.position_um(axis, box[axis].stop - 0.5) for axis in (1, 2)),
+        ),
+        diameter_um=float(2 * np.sqrt(rows.size * height_um * width_um / np.pi)),
+        length_um=float(4 * np.sqrt(variances[1])),
+        width_um=float(4 * np.sqrt(variances[0])),
+        solidity=solidity(silhouette),
+        brightness=brightness,
+        touches_border=any(box[axis].start == 0 or box[axis].stop == coarse.volume.shape[axis] for axis in (1, 2)),
+        touches_another=touching,
+        box=box,
+        silhouette=silhouette,
+        free_planes=free_planes,
+    )
