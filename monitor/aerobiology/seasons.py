@@ -122,15 +122,17 @@ def find_seasons(
         stop = len(days) - 1 if running or last is None else last
         coverage = (stop - first + 1) / ((days[stop] - days[first]).days + 1)
         high = definition.high_limits(means) if isinstance(definition, Clinical) else None
-        # The percentage dates move for as long as the year's sum grows.
-        settled = not running and last is not None and not (this_year and isinstance(definition, Percentage))
+        # The percentage method's end is the day before a certain row. It has none if that day was not counted.
+        by_share = isinstance(definition, Percentage)
+        ended = not running and last is not None and not (by_share and (days[last + 1] - days[last]).days > 1)
+        settled = ended and not (by_share and this_year)  # its dates move for as long as the year's sum grows
         seasons.append(
             Season(
                 taxon,
                 year,
                 start=days[first],
                 peak=days[int(means.argmax())],
-                end=None if running or last is None else days[last],
+                end=days[stop] if ended else None,
                 peak_concentration=float(means.max()),
                 integral=float(means[first : stop + 1].sum()),
                 annual_integral=float(means.sum()),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pollenmon.errors import InputError
-from pollenmon.monitor.exchange.import_options import ImportOptions
+from pollenmon.monitor.exchange.imports.options import ImportOptions
 from pollenmon.monitor.exchange.tables import Table, column_key
 from pollenmon.taxa import TAXA, known_id, taxon_id
 

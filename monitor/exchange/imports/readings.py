@@ -11,12 +11,12 @@ from pollenmon.errors import InputError
 from pollenmon.monitor.aerobiology.concentration import Floats
 from pollenmon.monitor.aerobiology.intervals import Day, Instants, from_us
 from pollenmon.monitor.aerobiology.values import Values, given_cells
-from pollenmon.monitor.exchange.atab import is_atab, read_atab
-from pollenmon.monitor.exchange.import_options import ImportOptions
-from pollenmon.monitor.exchange.layout import Layout, column_taxon, find_layout, is_header
+from pollenmon.monitor.exchange.imports.atab import is_atab, read_atab
+from pollenmon.monitor.exchange.imports.layout import Layout, column_taxon, find_layout, is_header
+from pollenmon.monitor.exchange.imports.options import ImportOptions
+from pollenmon.monitor.exchange.imports.timing import Timing, read_timing
 from pollenmon.monitor.exchange.numbers import DecimalMark
 from pollenmon.monitor.exchange.tables import Table, read_table
-from pollenmon.monitor.exchange.timing import Timing, read_timing
 from pollenmon.taxa import taxon_id
 
 MAX_SITES = 200

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 
 class ImportOptions(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True)
 
     timezone: str | None = Field(None, description="Of times without an offset: UTC, Europe/Zurich or +01:00.")
     stamp: Literal["start", "end"] | None = Field(None, description="Which end of its interval a row's time is.")

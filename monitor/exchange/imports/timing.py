@@ -10,9 +10,9 @@ import numpy as np
 
 from pollenmon.errors import InputError
 from pollenmon.monitor.aerobiology.intervals import DAY_US, HOUR_US, Day, Instants, to_us
-from pollenmon.monitor.exchange.import_options import ImportOptions
-from pollenmon.monitor.exchange.layout import Layout
-from pollenmon.monitor.exchange.stamps import Stamp, is_day_first, parse_stamp, parse_zone
+from pollenmon.monitor.exchange.imports.layout import Layout
+from pollenmon.monitor.exchange.imports.options import ImportOptions
+from pollenmon.monitor.exchange.imports.stamps import Stamp, is_day_first, parse_stamp, parse_zone
 from pollenmon.monitor.exchange.tables import Table
 
 _MINUTE_US = HOUR_US // 60

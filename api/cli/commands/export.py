@@ -1,0 +1,52 @@
+"""`pollenmon export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.output import print_json, remark
+from pollenmon.api.cli.series_options import End, Resolution, SeriesName, Start, StationCode, Taxa, Zone, opened_series
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel="Data")
+def export(
+    output: Annotated[Path, typer.Option("--output", "-o", help="A file, a folder, a .zip, or - for standard output.")],
+    file_format: Annotated[
+        Literal["csv", "netcdf", "ebas", "silam", "atab"], typer.Option("--format", case_sensitive=False)
+    ] = "csv",
+    start: Start = None,
+    end: End = None,
+    taxon: Taxa = None,
+    resolution: Annotated[
+        Resolution | None, typer.Option(help="By default each sample for csv and netcdf, and hours for the others.")
+    ] = None,
+    zone: Zone = None,
+    day_start_hour: Annotated[int | None, typer.Option(help="The hour at which a day begins.")] = None,
+    allow_simulated: Annotated[
+        bool, typer.Option("--allow-simulated", help="Write simulated values in a format that cannot mark them.")
+    ] = False,
+    series: SeriesName = None,
+    station: StationCode = None,
+    config: Config = DEFAULT_CONFIG,
+    json: Json = False,
+) -> None:
+    """Write a series as CSV, CF-netCDF, EBAS NASA Ames, SILAM (a file for each species) or ATAB."""
+    from pollenmon.monitor.exchange.exports import exporting
+
+    request = exporting.ExportRequest(file_format, resolution, taxon, start, end, zone, day_start_hour, allow_simulated)
+    with opened_series(config, station, series) as (local, found):
+        files = exporting.export(local.store, found, request, local.clock.now(), local.config.ebas, remark)
+        name = exporting.file_stem(found)
+        if str(output) == "-":
+            sys.stdout.buffer.writelines(exporting.as_one(files, name).chunks)
+            return
+        paths = exporting.write_to(output, name, files)
+    if json:
+        print_json({"files": paths, "series": found.name, "simulated": found.simulated})
+    else:
+        typer.echo("\n".join(f"Wrote {path}{' (simulated)' * found.simulated}" for path in paths))

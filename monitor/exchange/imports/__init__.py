@@ -1,0 +1,1 @@
+"""History and reference counts, from the tables that people keep them in."""
