@@ -11,6 +11,8 @@ from pydantic_core import ErrorDetails
 
 from pollenmon.errors import ConfigurationError
 from pollenmon.monitor.access.settings import AccessSettings
+from pollenmon.monitor.exchange.exports.settings import EbasSettings, ScheduledExport
+from pollenmon.monitor.learning.settings import LearningSettings
 from pollenmon.monitor.station.scanning.settings import ScanSettings
 from pollenmon.monitor.station.settings import (
     ClockSettings,
@@ -23,6 +25,7 @@ from pollenmon.monitor.station.settings import (
     ServerSettings,
     StationSettings,
 )
+from pollenmon.monitor.station.watched_folder_settings import FolderSettings
 from pollenmon.monitor.store.settings import MeasurementSettings
 from pollenmon.section import Section
 
@@ -37,10 +40,14 @@ class Configuration(Section):
     sampling: SamplingSettings = SamplingSettings()
     microscope: DriverSettings | None = None
     trap: DriverSettings | None = None
+    folder: FolderSettings | None = None
     scanning: ScanSettings = ScanSettings()
     recognition: RecognitionSettings = RecognitionSettings()
     measurement: MeasurementSettings = MeasurementSettings()
     retention: RetentionSettings = RetentionSettings()
+    learning: LearningSettings = LearningSettings()
+    exports: tuple[ScheduledExport, ...] = ()
+    ebas: EbasSettings | None = None
     cluster: ClusterSettings | None = None
     clock: ClockSettings | None = None
 
@@ -48,9 +55,15 @@ class Configuration(Section):
     def _consistent(self) -> Self:
         if (self.microscope is None) != (self.trap is None):
             raise ValueError("[microscope] and [trap] go together: add the one that is missing")
+        if self.folder and self.microscope:
+            raise ValueError("a station has one source: remove [folder], or [microscope] and [trap]")
         if self.clock and not self.simulated:
-            raise ValueError("[clock] is for simulated stations; a real one keeps the computer's time")
+            raise ValueError("[clock] is for simulated stations: remove it, since a real one keeps the computer's time")
         return self
+
+    @property
+    def has_source(self) -> bool:
+        return bool(self.microscope or self.folder)
 
     @property
     def simulated(self) -> bool:

@@ -2,11 +2,13 @@
 
 from sqlalchemy import Connection
 
+from pollenmon.errors import InputError
 from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.station.status import Mode
 from pollenmon.monitor.store.commands import add_command, list_commands
 from pollenmon.monitor.store.events import Event, add_events
 
+MAX_REASON_LENGTH = 500
 _ANNOUNCEMENTS = {"running": "Resumed", "paused": "Paused", "maintenance": "Maintenance began"}
 
 
@@ -22,6 +24,8 @@ def current_mode(db: Connection, station_id: int) -> Mode:
 
 def set_mode(station: Station, mode: Mode, made_by: str, reason: str = "") -> None:
     """It holds until it is set again, also over a restart."""
+    if len(reason) > MAX_REASON_LENGTH:
+        raise InputError(f"a reason has at most {MAX_REASON_LENGTH} characters")
     station.prepare()
     with station.store.write() as db:
         if current_mode(db, station.id) != mode:

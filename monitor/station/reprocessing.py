@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
 from pollenmon.errors import ConflictError, InputError
+from pollenmon.monitor.aerobiology.intervals import parse_instant
 from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.station.control import note
 from pollenmon.monitor.station.models import active_model_id, model_path, read_model
@@ -48,15 +49,14 @@ def list_reprocessing(db: Connection, station_id: int, standing: bool = False) -
 
 
 def request_reprocessing(
-    station: Station, start: datetime, end: datetime, made_by: str, model_id: str | None = None
+    station: Station, start_text: str, end_text: str, made_by: str, model_id: str | None = None
 ) -> Reprocessing:
     """With the active model unless another is named. People's labels and corrections stay."""
-    if start >= end:
-        raise InputError("the period must end after it starts")
     station.prepare()
     with station.store.read() as db:
         model_id = model_id or active_model_id(db, station.id)
         series = find_series(db, station.code)
+        start, end = parse_instant(start_text, series.day), parse_instant(end_text, series.day)
         count = len(samples_between(db, series.id, start, end))
     if model_id is None:
         raise ConflictError("no model is active: activate one first")

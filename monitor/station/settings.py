@@ -7,9 +7,9 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import AwareDatetime, ConfigDict, Field, SecretStr, field_validator, model_validator
+from pydantic import AwareDatetime, ConfigDict, Field, SecretStr, ValidationInfo, field_validator, model_validator
 
-from pollenmon.section import LocalPath, Section
+from pollenmon.section import LocalPath, Section, beside_configuration
 
 MINUTES_PER_DAY = 24 * 60
 
@@ -128,6 +128,11 @@ class RecognitionSettings(Section):
     job_timeout_s: float = Field(300.0, gt=0, description="A worker that takes longer over one field is killed.")
     attempts: int = Field(3, ge=1, description="A field that fails this often is set aside.")
 
+    @field_validator("calendar")
+    @classmethod
+    def _beside_configuration(cls, name: str | None, info: ValidationInfo) -> str | None:
+        return str(beside_configuration(Path(name), info)) if name and Path(name).suffix else name
+
 
 class ClusterSettings(Section):
     """Recognition, training and reprocessing on a Dask cluster."""
@@ -153,14 +158,17 @@ class RetentionSettings(Section):
     """What bounds the disk. Counts, and the images of grains that a person labelled, are never dropped."""
 
     spool_gb: float = Field(20.0, gt=0, description="The most that fields waiting for recognition may take.")
-    stacks_days: float = Field(0.0, ge=0, description="How long raw fields are kept once counted; 0 keeps none.")
+    stacks_days: float = Field(
+        0.0, ge=0, le=36500, description="How long raw fields are kept once counted; 0 keeps none."
+    )
     stacks_gb: float = Field(50.0, ge=0, description="The most that kept raw fields may take.")
-    images_days: float = Field(365.0, ge=0, description="How long particles' images are kept.")
+    set_aside_gb: float = Field(5.0, ge=0, description="The most that fields which could not be judged may take.")
+    images_days: float = Field(365.0, ge=0, le=36500, description="How long particles' images are kept.")
     images_gb: float = Field(50.0, ge=0, description="The most that particles' images may take.")
     other_images_per_sample: int = Field(
         20, ge=0, description="Images kept of a sample's particles that are clearly not pollen, picked at random."
     )
-    history_days: float = Field(400.0, gt=0, description="How long health readings and events are kept.")
+    history_days: float = Field(400.0, gt=0, le=36500, description="How long health readings and events are kept.")
     min_free_gb: float = Field(1.0, ge=0, description="No field is spooled while the disk has less room than this.")
 
 

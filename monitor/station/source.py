@@ -21,6 +21,8 @@ class SampleStarted:
     flags: tuple[str, ...] = ()
     slot: int | None = None
     """The slide's place in the trap's magazine."""
+    collection_efficiency: float | None = None
+    """Where the sample brings its own instead of the station's."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
 from pollenmon.monitor.store.schema import upsert
 from pollenmon.monitor.store.tables.operation import jobs
-from pollenmon.monitor.store.tables.samples import fields, particles
+from pollenmon.monitor.store.tables.samples import fields, particles, samples
 
 _j = jobs.c
 
@@ -25,6 +25,13 @@ def fields_with_pollen(db: Connection, sample_id: int) -> int:
     return db.execute(
         select(func.count(p.field_id.distinct())).where(p.sample_id == sample_id, p.pollen_like)
     ).scalar_one()
+
+
+def next_sample_id(db: Connection, series_id: int, start: datetime, end: datetime) -> int | None:
+    """The first sample that begins in this period."""
+    s = samples.c
+    query = select(s.id).where(s.series_id == series_id, s.start >= start, s.start < end)
+    return db.scalar(query.order_by(s.start).limit(1))
 
 
 def add_jobs(db: Connection, sample_id: int, numbers: Collection[int]) -> None:

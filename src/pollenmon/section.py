@@ -12,10 +12,10 @@ class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
 
 
-def _beside_configuration(path: Path, info: ValidationInfo) -> Path:
+def beside_configuration(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
     return folder / path.expanduser()
 
 
-LocalPath = Annotated[Path, AfterValidator(_beside_configuration)]
+LocalPath = Annotated[Path, AfterValidator(beside_configuration)]
 """A path that, if relative, starts at the configuration file's folder."""

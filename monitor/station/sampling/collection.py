@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from pollenmon.monitor.station.settings import SamplingSettings
 from pollenmon.monitor.station.source import SampleStarted
+from pollenmon.monitor.store.counting import INVALID
 
 STOPPED_SHARE = 0.1
 """Below this share of its target, the flow is that of a pump at rest."""
@@ -14,6 +15,7 @@ MAX_UNMEASURED_SHARE = 0.05
 """The share of a sample for which the flow may be interpolated."""
 SETTLING_S = 30.0
 """A pump may take this long to reach its flow."""
+VOIDING = frozenset({"flow_unknown", "too_little_air", "maintenance", "sample_change_failed"})
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -77,6 +79,8 @@ class Collection:
             flags.add("flow_unknown")
         if self.sound_s < MIN_SOUND_SHARE * seconds:
             flags.add("too_little_air")
+        if flags & VOIDING:
+            flags.add(INVALID)
         key = f"{self.start:%Y%m%dT%H%M%SZ}"
         return SampleStarted(
             key, self.start, end, self.air_volume_m3, deposit_area_mm2, simulated, tuple(sorted(flags)), slot

@@ -12,7 +12,7 @@ from pollenmon.monitor.station.sampling.handover import Handover
 from pollenmon.monitor.station.sampling.journal import read_journal, write_journal
 from pollenmon.monitor.station.sampling.tended_trap import TendedTrap
 from pollenmon.monitor.station.settings import SamplingSettings
-from pollenmon.monitor.station.source import SampleFinished, Scanner
+from pollenmon.monitor.station.source import Scanner
 from pollenmon.monitor.station.spool import Spool
 from pollenmon.monitor.station.status import Condition, Mode, Status
 
@@ -41,19 +41,13 @@ class Sampler:
         self._ended_at: datetime | None = None
         """Set once the present collection takes no more air, and only awaits its change."""
         self._behind_until: datetime | None = None
-        for sample in spool.samples():
-            if sample.finished is None:
-                spool.finish(SampleFinished(sample.started.key, ("interrupted",)))
         self._resume()
 
     @property
-    def busy(self) -> bool:
-        """Whether the microscope has work in hand, which includes starting up."""
-        opening = self._scanner.deposit_area_mm2 is None and not self._scanner.status().conditions
-        return self._scanner.busy or opening
+    def idle(self) -> bool:
+        return not self._scanner.busy
 
     def poll(self) -> None:
-        self._scanner.poll()
         if self._jumps.jumped_s() and self._journal.collection:
             self._end_early(self._journal.collection, "clock_jump")
         if self.mode == "maintenance":
@@ -63,6 +57,8 @@ class Sampler:
         else:
             self._begin()
         self._handover.flush()
+        if self.mode != "maintenance":
+            self._scanner.poll()
         if self._clock.elapsed_s() - self._written_s >= JOURNAL_EVERY_S:
             if self.mode != "maintenance":
                 self._trap.count_slides()

@@ -145,7 +145,7 @@ def test_a_wrong_flow_is_shown_flagged_and_left_behind(bench, flow, minutes, cod
     bench.run(115 - minutes)
     touched, after = bench.samples
     assert touched.air_volume_m3 == pytest.approx((600 - (10 - flow) * minutes) / 1000)
-    assert set(touched.flags) == {code, *(["too_little_air"] if void else [])}
+    assert set(touched.flags) == {code, *(["too_little_air", "invalid"] if void else [])}
     assert (after.flags, bench.codes) == ((), set())
 
 
@@ -155,7 +155,7 @@ def test_a_pump_that_lost_power_is_switched_on_again(bench):
     assert bench.trap.pumping
 
 
-@pytest.mark.parametrize(("minutes", "flags"), [(1, ("trap_link",)), (20, ("flow_unknown", "trap_link"))])
+@pytest.mark.parametrize(("minutes", "flags"), [(1, ("trap_link",)), (20, ("flow_unknown", "invalid", "trap_link"))])
 def test_only_a_short_loss_of_the_link_is_bridged(bench, minutes, flags):
     bench.trap.link = False
     bench.run(minutes)
@@ -181,7 +181,7 @@ def test_a_failed_change_voids_the_slide_whose_place_is_unknown(bench):
     assert bench.codes == {"sample_change_failed"}
     bench.trap.change_error = None
     bench.run(1)
-    assert bench.samples[0].flags == ("sample_change_failed",)
+    assert bench.samples[0].flags == ("invalid", "sample_change_failed")
 
 
 def test_a_scan_that_overruns_is_ended_before_its_slide_moves(bench):
@@ -202,7 +202,9 @@ def test_a_quick_restart_goes_on_with_the_same_sample(bench):
     assert bench.samples[0].air_volume_m3 == pytest.approx(0.59)
 
 
-@pytest.mark.parametrize(("clean", "flags"), [(True, ("interrupted",)), (False, ("flow_unknown", "interrupted"))])
+@pytest.mark.parametrize(
+    ("clean", "flags"), [(True, ("interrupted",)), (False, ("flow_unknown", "interrupted", "invalid"))]
+)
 def test_a_long_absence_ends_the_sample_and_voids_it_if_the_pump_ran_on(bench, clean, flags):
     bench.run(30)
     if clean:
@@ -221,7 +223,9 @@ def test_a_scan_cut_off_by_a_crash_is_finished_as_interrupted(bench):
     assert bench.spool.samples()[0].finished.flags == ("interrupted",)
 
 
-@pytest.mark.parametrize(("mode", "flags", "scanned"), [("paused", (), [TEN]), ("maintenance", ("maintenance",), [])])
+@pytest.mark.parametrize(
+    ("mode", "flags", "scanned"), [("paused", (), [TEN]), ("maintenance", ("invalid", "maintenance"), [])]
+)
 def test_pause_scans_the_last_slide_and_maintenance_gives_it_up(bench, mode, flags, scanned):
     bench.run(30)
     bench.sampler.mode = mode

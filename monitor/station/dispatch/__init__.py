@@ -1,0 +1,1 @@
+"""From the spool, through the workers, to the database."""

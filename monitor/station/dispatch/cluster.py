@@ -1,0 +1,114 @@
+"""Workers on a Dask cluster. They share no disk with the station, so each job carries its data."""
+
+import time
+import warnings
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, InvalidStateError
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pollenmon.errors import ConfigurationError, PollenmonError
+from pollenmon.extras import needs_extra
+from pollenmon.monitor.station.dispatch.work import Parcel
+from pollenmon.monitor.station.settings import ClusterSettings
+from pollenmon.monitor.station.status import Condition, Status
+
+with needs_extra("cluster", "[cluster]"):
+    from distributed import Client, Security
+
+CONNECT_TIMEOUT_S = 5.0
+CHECK_EVERY_S = 2.0
+JOBS_PER_THREAD = 2
+"""One runs while the next is on its way."""
+
+# Dask takes a field's bytes for a mistake.
+warnings.filterwarnings("ignore", "Sending large graph")
+
+
+class ClusterError(PollenmonError):
+    """The scheduler cannot be reached."""
+
+
+def _security(settings: ClusterSettings) -> Security | None:
+    if not settings.scheduler.startswith("tls://"):
+        return None
+    for key in ("tls_ca_file", "tls_cert_file", "tls_key_file"):
+        if (path := getattr(settings, key)) and not path.is_file():
+            raise ConfigurationError(f"cluster.{key}: {path} does not exist")
+    return Security(
+        tls_ca_file=str(settings.tls_ca_file),
+        tls_client_cert=str(settings.tls_cert_file),
+        tls_client_key=settings.tls_key_file and str(settings.tls_key_file),
+        require_encryption=True,
+    )
+
+
+def connect(settings: ClusterSettings) -> Client:
+    security = _security(settings)
+    try:
+        return Client(settings.scheduler, security=security, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
+    except OSError as error:
+        cause = error.__cause__ or error
+        raise ClusterError(f"The Dask scheduler at {settings.scheduler} cannot be reached: {cause}") from error
+
+
+class ClusterWorkers:
+    def __init__(self, settings: ClusterSettings) -> None:
+        _security(settings)
+        self._settings = settings
+        self._client: Client | None = None
+        self._running: list[Future[Any]] = []
+        self._threads = 0
+        self._checked_s = -CHECK_EVERY_S
+        self._problem: str | None = None
+
+    def free(self) -> int:
+        if time.monotonic() - self._checked_s >= CHECK_EVERY_S:
+            self._check()
+            self._checked_s = time.monotonic()
+        self._running = [future for future in self._running if not future.done()]
+        return max(self._threads * JOBS_PER_THREAD - len(self._running), 0)
+
+    def parcel(self, path: Path) -> Parcel:
+        return path.read_bytes()
+
+    def submit(self, work: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        if self._client and self._client.status == "running":
+            future = self._client.get_executor(pure=False).submit(work, *arguments)
+        else:
+            future.cancel()
+            self._threads = 0
+        self._running.append(future)
+        return future
+
+    def is_jobs_fault(self, error: BaseException) -> bool:
+        return not isinstance(error, CancelledError | OSError)
+
+    def status(self) -> Status:
+        advice = "Start the Dask scheduler and its workers, or check [cluster]. Fields wait in the spool."
+        conditions = [Condition("workers_down", "fault", self._problem, advice)] if self._problem else []
+        return Status(conditions, {"workers": self._threads})
+
+    def close(self) -> None:
+        for future in self._running:
+            with suppress(InvalidStateError):
+                future.cancel()
+        if self._client:
+            with suppress(OSError):
+                self._client.close(timeout=CONNECT_TIMEOUT_S)
+        self._client, self._threads = None, 0
+
+    def _check(self) -> None:
+        try:
+            if self._client is None or self._client.status != "running":
+                self.close()
+                self._client = connect(self._settings)
+            threads = self._client.sync(self._client.scheduler.ncores, callback_timeout=CONNECT_TIMEOUT_S)
+        except (OSError, ClusterError) as error:
+            self.close()
+            self._problem = str(error) or "The Dask scheduler does not answer"
+        else:
+            self._threads = sum(threads.values())
+            self._problem = None if self._threads else "The Dask cluster has no workers"

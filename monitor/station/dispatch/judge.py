@@ -1,0 +1,65 @@
+"""Which model and which calendar weights a sample's particles are judged with."""
+
+from datetime import datetime
+from pathlib import Path
+
+from pollenmon.errors import ConfigurationError, InputError
+from pollenmon.monitor.exchange.calendars import load_calendar
+from pollenmon.monitor.recognition.model import Model
+from pollenmon.monitor.station.context import Station
+from pollenmon.monitor.station.dispatch.work import Prior
+from pollenmon.monitor.station.models import model_path, read_model
+from pollenmon.monitor.station.status import Condition, Status
+
+
+class Judge:
+    """Where the active model cannot be used, particles are kept as unclassified, and reprocessing makes up for it."""
+
+    def __init__(self, station: Station) -> None:
+        self._station = station
+        self.model_id: str | None = None
+        self._model: Model | None = None
+        self._path: Path | None = None
+        self._unreadable: str | None = None
+        self._refusal: str | None = None
+        self._has_followed = False
+        name = station.config.recognition.calendar
+        try:
+            self._calendar = load_calendar(name) if name else None
+        except InputError as error:
+            raise ConfigurationError(f"recognition.calendar: {error}") from error
+
+    def follow(self, model_id: str | None) -> None:
+        if model_id != self.model_id or self._unreadable:
+            try:
+                path = model_path(self._station, model_id) if model_id else None
+                self._model, self._path, self._unreadable = read_model(path) if path else None, path, None
+            except InputError as error:
+                self._model, self._path, self._unreadable = None, None, str(error)
+            self.model_id, self._refusal = model_id, None
+        self._has_followed = True
+
+    def model_for(self, simulated: bool) -> Model | None:
+        self._refusal = None
+        try:
+            if self._model:
+                self._model.check_origin(simulated)
+        except InputError as error:
+            self._refusal = str(error)
+            return None
+        return self._model
+
+    def path_for_scanning(self) -> Path | None:
+        return self._path if self.model_for(self._station.config.simulated) else None
+
+    def prior_at(self, instant: datetime) -> Prior:
+        return self._calendar and self._calendar.weights(instant.astimezone(self._station.config.station.zone).date())
+
+    def status(self) -> Status:
+        if problem := self._unreadable or self._refusal:
+            advice = "Activate a model that suits this station, then reprocess the period without one."
+            return Status([Condition("model_unusable", "fault", f"Model {self.model_id}: {problem}", advice)])
+        if self._has_followed and self.model_id is None:
+            advice = "Label particles in the dashboard and train on them, or run `pollenmon model activate FILE`."
+            return Status([Condition("no_model", "warning", "No model is active, so no taxon is published", advice)])
+        return Status()

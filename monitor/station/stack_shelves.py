@@ -1,0 +1,38 @@
+"""Where raw fields go when they leave the spool without being deleted."""
+
+import shutil
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pollenmon.monitor.station.spool import folder_bytes
+
+KEPT, SET_ASIDE = "stacks", "set-aside"
+_STAMP = "%Y%m%dT%H%M%SZ"
+
+
+def shelf_folder(shelf: Path, start: datetime, spool_folder: Path) -> Path:
+    """A sample's folder. Its name begins with the sample's start, which gives its age."""
+    return shelf / f"{start.astimezone(UTC):{_STAMP}}_{spool_folder.name}"
+
+
+def shelve(path: Path, shelf: Path, start: datetime) -> None:
+    folder = shelf_folder(shelf, start, path.parent)
+    folder.mkdir(parents=True, exist_ok=True)
+    path.replace(folder / path.name)
+
+
+def _oldest_first(shelf: Path) -> Iterator[tuple[datetime, Path]]:
+    for folder in sorted(shelf.glob("[0-9]" * 8 + "T" + "[0-9]" * 6 + "Z_*")):
+        yield datetime.strptime(folder.name.partition("_")[0], _STAMP).replace(tzinfo=UTC), folder
+
+
+def prune_shelf(shelf: Path, before: datetime | None, max_bytes: float) -> None:
+    """Delete the samples that began before then, and the oldest past the budget."""
+    held = [(start, folder, folder_bytes(folder)) for start, folder in _oldest_first(shelf)]
+    excess = sum(size for _, _, size in held) - max_bytes
+    for start, folder, size in held:
+        if excess <= 0 and (before is None or start >= before):
+            return
+        shutil.rmtree(folder)
+        excess -= size
