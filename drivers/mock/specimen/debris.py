@@ -164,24 +164,26 @@ class DebrisKind:
     grow: Callable[[Chance], list[Lobe]]
     share: float
     """Of the fluorescent debris in the air."""
+    radius_um: float
+    """Of a large one."""
 
 
 DEBRIS_KINDS = {
-    "speck": DebrisKind(_speck, 0.2),
-    "spore_chain": DebrisKind(_spore_chain, 0.2),
-    "droplet": DebrisKind(_droplet, 0.12),
-    "clod": DebrisKind(_clod, 0.07),
-    "aggregate": DebrisKind(_aggregate, 0.07),
-    "round_spore": DebrisKind(_round_spore, 0.07),
-    "club_spore": DebrisKind(_club_spore, 0.05),
-    "fibre": DebrisKind(_fibre, 0.05),
-    "flake": DebrisKind(_flake, 0.04),
-    "husk": DebrisKind(_husk, 0.03),
-    "fern_spore": DebrisKind(_fern_spore, 0.01),
-    "rust_spore": DebrisKind(_rust_spore, 0.025),
-    "hypha": DebrisKind(_hypha, 0.025),
-    "crystal": DebrisKind(_crystal, 0.025),
-    "bubble": DebrisKind(_bubble, 0.015),
+    "speck": DebrisKind(_speck, 0.2, 4),
+    "spore_chain": DebrisKind(_spore_chain, 0.2, 12),
+    "droplet": DebrisKind(_droplet, 0.12, 9),
+    "clod": DebrisKind(_clod, 0.07, 15),
+    "aggregate": DebrisKind(_aggregate, 0.07, 13),
+    "round_spore": DebrisKind(_round_spore, 0.07, 12),
+    "club_spore": DebrisKind(_club_spore, 0.05, 20),
+    "fibre": DebrisKind(_fibre, 0.05, 32),
+    "flake": DebrisKind(_flake, 0.04, 19),
+    "husk": DebrisKind(_husk, 0.03, 16),
+    "fern_spore": DebrisKind(_fern_spore, 0.01, 22),
+    "rust_spore": DebrisKind(_rust_spore, 0.025, 17),
+    "hypha": DebrisKind(_hypha, 0.025, 24),
+    "crystal": DebrisKind(_crystal, 0.025, 12),
+    "bubble": DebrisKind(_bubble, 0.015, 15),
 }
 DEBRIS = tuple(DEBRIS_KINDS)
 HELD_OUT_DEBRIS = ("rust_spore", "hypha", "crystal", "bubble")

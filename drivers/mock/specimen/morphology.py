@@ -6,6 +6,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from pollenmon.errors import InputError
+from pollenmon.taxa import known_id
+
 Ornament = Literal["grain", "warts", "wrinkles", "stripes", "net", "spines"]
 
 
@@ -52,3 +55,11 @@ _ROWS = csv.DictReader(files(__package__).joinpath("morphology.csv").read_text("
 MORPHOLOGY = {row["taxon"]: Morphology.model_validate(row) for row in _ROWS}
 TAXA = tuple(MORPHOLOGY)
 PAPER_TAXA = tuple(taxon for taxon in TAXA if taxon not in ("ambrosia", "olea", "pinus"))
+
+
+def simulated_taxon(name: str) -> str:
+    """The id for any usual name of a taxon that the simulator can draw."""
+    taxon = known_id(name)
+    if taxon is None or taxon not in MORPHOLOGY:
+        raise InputError(f"the simulator has no taxon {name!r}; it has {', '.join(TAXA)}")
+    return taxon

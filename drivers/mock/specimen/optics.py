@@ -13,7 +13,7 @@ OBJECTIVE = Optics(numerical_aperture=1.0, refractive_index=1.515, emission_nm=5
 _NEAR_UM = 5.0
 _FAR_UM = 40.0
 _HAZE_STEP_UM = 1.6
-_COLUMN_UM = 8.0
+COLUMN_UM = 8.0
 """In widefield a column of wall this deep gives the light that the wall gives in a confocal plane."""
 
 
@@ -23,6 +23,16 @@ class Glow:
 
     sharp: Floats
     haze: Floats | None = None
+
+    @property
+    def nbytes(self) -> int:
+        return self.sharp.nbytes + (0 if self.haze is None else self.haze.nbytes)
+
+
+def band_efficiency(excitation_nm: tuple[float, float], emission_above_nm: float) -> float:
+    """The signal through a filter set, where 450–490 nm and an emission above 510 nm give one."""
+    excited = np.exp(-(((np.mean(excitation_nm) - 470) / 40) ** 2))
+    return float(excited * special.ndtr((545 - emission_above_nm) / 30) / special.ndtr(35 / 30))
 
 
 def haze_factor(step_um: float) -> int:
@@ -70,7 +80,7 @@ def _widefield_psf(optics: Optics, step_um: float, far: bool) -> Floats:
     psf = psf.reshape(planes + 1, -1, fine, 2 * pixels + 1, fine).sum((2, 4))
     near = np.clip(2 - 2 * defocus_um / _NEAR_UM, 0, 1)
     weight = (1 - near) * np.clip(3 - 3 * defocus_um / _FAR_UM, 0, 1) if far else near
-    psf *= (weight * step_um / _COLUMN_UM / psf.sum((1, 2)))[:, None, None]
+    psf *= (weight * step_um / COLUMN_UM / psf.sum((1, 2)))[:, None, None]
     return np.concatenate([psf[:0:-1], psf]).astype(np.float32)
 
 
@@ -86,4 +96,4 @@ def _convolve(volume: Floats, psf: Floats) -> Floats:
     padded = [fft.next_fast_len(side, real=True) for side in shape]
     spectrum = fft.rfftn(volume, padded)
     spectrum *= fft.rfftn(psf, padded)
-    return np.asarray(np.maximum(fft.irfftn(spectrum, padded)[: shape[0], : shape[1], : shape[2]], 0))
+    return np.ascontiguousarray(np.maximum(fft.irfftn(spectrum, padded)[: shape[0], : shape[1], : shape[2]], 0))

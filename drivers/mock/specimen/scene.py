@@ -1,9 +1,12 @@
 """The light of many particles, gathered on the planes of one stack."""
 
 import numpy as np
+from scipy import ndimage
 
 from pollenmon.drivers.mock.specimen.chance import Floats
-from pollenmon.drivers.mock.specimen.optics import Glow, haze_factor
+from pollenmon.drivers.mock.specimen.optics import COLUMN_UM, Glow, haze_factor
+
+_SWEEP_UM = 25.0
 
 
 class Scene:
@@ -22,6 +25,16 @@ class Scene:
                 planes, rows, columns = self.sharp.shape
                 self._haze = np.zeros((planes, rows // self._factor + 2, columns // self._factor + 2), np.float32)
             self._add(self._haze, glow.haze, self.pixel_um * self._factor, centre_um, strength)
+
+    def add_swept(self, glow: Glow, centre_um: Floats, strength: float = 1.0) -> None:
+        """On the first plane, as when the focus sweeps 50 µm in one exposure. Beyond that it blurs and fades."""
+        column = glow.sharp.sum(0) * (self.pixel_um / COLUMN_UM)
+        if (missed_um := abs(self.heights_um[0] - centre_um[0]) - _SWEEP_UM) > 0:
+            column = ndimage.gaussian_filter(column, min(missed_um / 3, 8) / self.pixel_um) / (
+                1 + (missed_um / 10) ** 2
+            )
+        on_the_plane_um = np.array([self.heights_um[0], *centre_um[1:]])
+        self._add(self.sharp, np.broadcast_to(column, (3, *column.shape)), self.pixel_um, on_the_plane_um, strength)
 
     def _add(self, target: Floats, source: Floats, step_um: float, centre_um: Floats, strength: float) -> None:
         top, left = (round(centre_um[axis] / step_um) - source.shape[axis] // 2 for axis in (1, 2))
