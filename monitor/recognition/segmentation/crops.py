@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from pollenmon.monitor.recognition.segmentation.coarse import without_gaps
 from pollenmon.monitor.recognition.segmentation.detect import Found, Segmentation
-from pollenmon.monitor.recognition.segmentation.splitting import Mask
+from pollenmon.monitor.recognition.segmentation.masks import Mask
 from pollenmon.stack import Stack
 
 MARGIN_UM = 3.5

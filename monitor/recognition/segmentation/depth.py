@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
-from pollenmon.monitor.recognition.segmentation.splitting import Mask, filled
+from pollenmon.monitor.recognition.segmentation.masks import Mask, filled
 from pollenmon.stack import Stack
 
 _EDGE_SECTIONED = 0.15  # Low, because the far side of an object fades.
@@ -31,7 +32,7 @@ def layers(
         own = silhouette
         if len(cuts) > 2:
             view = (volume[start:stop] - background[start:stop, None, None]).max(axis=0) * silhouette
-            own = filled(np.pad(view > 0.3 * np.percentile(view[silhouette], 95), 1))[1:-1, 1:-1] & silhouette
+            own = filled(ndimage.binary_opening(view > 0.3 * np.percentile(view[silhouette], 95))) & silhouette
         if np.count_nonzero(own) >= 4:
             low, high = _ends(profile[start:stop], edge)
             yield own, (start + low, start + high), slice(start, stop)

@@ -5,7 +5,6 @@ Outlines are found from above, where a hollow, folded or fading shell is a solid
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,8 @@ from pollenmon.monitor.recognition.frames import Rectangle, extent_of
 from pollenmon.monitor.recognition.segmentation.coarse import Coarse, coarsen
 from pollenmon.monitor.recognition.segmentation.depth import layers
 from pollenmon.monitor.recognition.segmentation.foreground import Foreground, find_foreground
-from pollenmon.monitor.recognition.segmentation.splitting import SQUARE, Mask, filled, solidity, split
+from pollenmon.monitor.recognition.segmentation.masks import SQUARE, Mask, area, filled, solidity, with_margin
+from pollenmon.monitor.recognition.segmentation.splitting import split
 from pollenmon.stack import Stack, Vector
 
 SMALLEST_DIAMETER_UM = 4.0
@@ -94,34 +94,29 @@ def _islands(foreground: Foreground, smallest: float) -> Iterator[tuple[tuple[sl
     for index, (rows, columns) in enumerate(ndimage.find_objects(islands), start=1):
         window = np.s_[max(rows.start - _PAD, 0) : rows.stop + _PAD, max(columns.start - _PAD, 0) : columns.stop + _PAD]
         island = islands[window] == index
-        if np.count_nonzero(island) < smallest:
-            continue
-        signal = foreground.signal[window]
-        parts = [part[1:-1, 1:-1] for part in split(np.pad(island, 1), np.pad(signal, 1))]
-        yield (
-            window,
-            [p for p in parts if np.count_nonzero(p) >= smallest and _stands_out(p, signal, foreground, window)],
-        )
+        if area(island) >= smallest:
+            parts = (part[1:-1, 1:-1] for part in split(with_margin(island, 1), foreground.within(window, 1)))
+            local = foreground.within(window)
+            yield window, [part for part in parts if area(part) >= smallest and _stands_out(part, local)]
 
 
 def _with_hollows(mask: Mask) -> Mask:
     """Fill holes, and the inside of a ring with a small break in it, as a pore or a furrow leaves in a section."""
-    padded = filled(np.pad(mask, 3))
-    thick = ndimage.binary_dilation(padded, SQUARE)
+    padded = filled(with_margin(mask, 3))
+    thick = ndimage.maximum_filter(padded, 3)
     hollows = filled(thick) & ~thick
     if hollows.any():
-        padded = filled(padded | ndimage.binary_dilation(hollows, SQUARE, iterations=2))
+        padded = filled(padded | ndimage.maximum_filter(hollows, 5))
     return padded[3:-3, 3:-3]
 
 
-def _stands_out(part: Mask, signal: NDArray[Any], foreground: Foreground, window: tuple[slice, slice]) -> bool:
+def _stands_out(part: Mask, foreground: Foreground) -> bool:
     """Noise, haze or the gap in a clump has little rim of its own, or is no brighter than its surround."""
-    area = np.count_nonzero(part)
-    if np.count_nonzero(foreground.rims[window] & part) < np.sqrt(area):
+    if area(foreground.rims & part) < np.sqrt(area(part)):
         return False
-    around = signal[~foreground.mask[window] & ~part]
-    level = np.percentile(around, 25) if around.size else 0.0
-    return bool(signal[part].mean() - level > _CONTRAST_IN_NOISE * foreground.noise)
+    around = np.sort(foreground.signal[~foreground.mask & ~part])
+    level = around[around.size // 4] if around.size else 0.0
+    return bool(foreground.signal[part].mean() - level > _CONTRAST_IN_NOISE * foreground.noise[part].mean())
 
 
 def _touches(part: Mask, parts: list[Mask]) -> bool:

@@ -1,15 +1,15 @@
 """Parting a silhouette into the objects that touch in it, by its shape. Lengths are in pixels."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
-from scipy.spatial import ConvexHull
 from skimage.segmentation import watershed
 
-Mask = NDArray[np.bool_]
-SQUARE = np.ones((3, 3), bool)
+from pollenmon.monitor.recognition.segmentation.foreground import Foreground
+from pollenmon.monitor.recognition.segmentation.masks import SQUARE, Mask, area, filled, solidity
 
 _NECK = 0.82  # Two parts are two objects if the neck between them is narrower than this share of the smaller one.
 _NECK_DEPTH = 0.9  # And narrower by more than the grid's own roughness.
@@ -17,31 +17,12 @@ _CONVEX = 0.93
 _SMALLEST_CLUMP = 30
 
 
-def split(silhouette: Mask, signal: NDArray[np.float32]) -> list[Mask]:
-    """The silhouette has no holes, and a margin of background all round."""
-    if np.count_nonzero(silhouette) < _SMALLEST_CLUMP:
+def split(silhouette: Mask, foreground: Foreground) -> list[Mask]:
+    """The silhouette includes its holes, and has a margin of background all round."""
+    if area(silhouette) < _SMALLEST_CLUMP:
         return [silhouette]
-    parts = _split_clump(silhouette, ndimage.gaussian_filter(signal, 0.7))
+    parts = _split_clump(silhouette, foreground)
     return [piece for part in parts for piece in _shed_appendages(part)]
-
-
-def filled(mask: Mask) -> Mask:
-    """The mask without its holes. Its first pixel is outside it."""
-    outside, _ = ndimage.label(~mask)
-    return np.asarray(outside != outside[0, 0])
-
-
-def solidity(mask: Mask) -> float:
-    """The share of its convex hull that a mask fills."""
-    rows = np.flatnonzero(mask.any(axis=1))
-    first = mask[rows].argmax(axis=1) - 0.5
-    last = mask.shape[1] - 0.5 - mask[rows, ::-1].argmax(axis=1)
-    ends = np.column_stack([np.tile(rows, 2), np.concatenate([first, last])])
-    half_row = np.array([0.5, 0])
-    corners = np.concatenate([ends + half_row, ends - half_row])
-    hull = ConvexHull(corners)
-    # The pixels' corners stand out from a smooth outline by about a quarter of a pixel.
-    return min(float(np.count_nonzero(mask) / (hull.volume - hull.area / 4)), 1.0)
 
 
 def _split_at_necks(mask: Mask) -> list[Mask]:
@@ -55,10 +36,18 @@ def _split_at_necks(mask: Mask) -> list[Mask]:
     owner = np.arange(count + 1)
     for neck, *pair in _necks(basins, depth):
         low, high = sorted(owner[pair], key=lambda basin: heights[basin])
-        if neck > min(_NECK * heights[low], heights[low] - _NECK_DEPTH):
+        if low == high or neck <= min(_NECK * heights[low], heights[low] - _NECK_DEPTH):
+            continue
+        if heights[low] < 3 or not _meet_at_an_angle((owner == low)[basins], (owner == high)[basins]):
             owner[owner == low] = high
     merged = owner[basins]
     return [merged == basin for basin in np.unique(owner[1:])]
+
+
+def _meet_at_an_angle(one: Mask, other: Mask) -> bool:
+    """Long objects that overlap have a wide neck, but together they are far from convex."""
+    together = solidity(one | other)
+    return together < 0.88 and min(solidity(one), solidity(other)) > max(together + 0.06, 0.9)
 
 
 def _necks(basins: NDArray[Any], depth: NDArray[Any]) -> list[tuple[float, int, int]]:
@@ -74,51 +63,62 @@ def _necks(basins: NDArray[Any], depth: NDArray[Any]) -> list[tuple[float, int, 
     return sorted(((width, *pair) for pair, width in widest.items()), reverse=True)
 
 
-def _split_clump(mask: Mask, signal: NDArray[np.float32]) -> list[Mask]:
+def _split_clump(mask: Mask, foreground: Foreground) -> list[Mask]:
     """A dark patch is either a hollow or the gap amid three or more objects. Opening a gap leaves convex parts."""
-    best = _split_at_necks(mask)
-    area = np.count_nonzero(mask)
-    if area < 3 * _SMALLEST_CLUMP:
-        return best
-    to_beat = _convex_area(best) + 0.15 * area
-    level = np.median(signal[mask])
-    for darkness in (0.15, 0.4, 0.65, 0.85):
-        if to_beat > area:
+    parts = _split_at_necks(mask)
+    if area(mask) < 3 * _SMALLEST_CLUMP:
+        return parts
+    shade = ndimage.gaussian_filter(foreground.signal, 0.7)
+    level, opened, misshapen = np.median(shade[mask]), mask, _misshapen(mask, parts)
+    for dark in (~foreground.mask, *(shade < darkness * level for darkness in (0.3, 0.55, 0.8))):
+        if misshapen.sum() < 2 * _SMALLEST_CLUMP:
             break
-        gaps = _gaps(mask & (signal < darkness * level))
-        if gaps.any():
-            parts = [filled(part) for part in _split_at_necks(mask & ~gaps) if np.count_nonzero(part) > 8]
-            if len(parts) > 2 and (score := _convex_area(parts)) > max(to_beat, 0.55 * area):
-                best, to_beat = parts, score + 0.1 * area
-    return best
+        for patch in _dark_patches(mask & dark, misshapen):
+            trial = [filled(part) for part in _split_at_necks(opened & ~patch) if area(part) > 8]
+            shore = ndimage.binary_dilation(patch, SQUARE)
+            if sum(area(part) >= _SMALLEST_CLUMP and (part & shore).any() for part in trial) < 3:
+                continue
+            left = _misshapen(mask, trial)
+            if left.sum() < min(0.85 * misshapen.sum(), misshapen.sum() - area(patch & opened) - 8):
+                parts, opened, misshapen = trial, opened & ~patch, left
+    return parts if opened is mask else _regrown(parts, mask & ndimage.binary_dilation(foreground.rims))
 
 
-def _gaps(dark: Mask) -> Mask:
-    """All but the large, convex patches, which are hollows or dim objects."""
-    patches, _ = ndimage.label(dark)
-    gaps = dark.copy()
-    for index in np.flatnonzero(np.bincount(patches.ravel())[1:] > _SMALLEST_CLUMP) + 1:
-        if solidity(patches == index) > 0.88:
-            gaps[patches == index] = False
-    return gaps
+def _regrown(parts: list[Mask], rims: Mask) -> list[Mask]:
+    """A gap that was opened by its darkness may have taken an object's dim side with it."""
+    labels = np.max([part * index for index, part in enumerate(parts, start=1)], axis=0)
+    labels = watershed(np.zeros(rims.shape), labels, mask=rims | (labels > 0))
+    return [filled(labels == index) for index in range(1, len(parts) + 1)]
 
 
-def _convex_area(parts: list[Mask]) -> float:
-    areas = [np.count_nonzero(part) for part in parts]
-    return sum(
-        area * min(max((solidity(part) - 0.89) / 0.06, 0), 1)
-        for part, area in zip(parts, areas, strict=True)
-        if area >= _SMALLEST_CLUMP
-    )
+def _dark_patches(dark: Mask, misshapen: NDArray[Any]) -> Iterator[Mask]:
+    """The largest few that lie in misshapen parts, but for large convex ones, which are hollows or dim objects."""
+    patches, _ = ndimage.label(dark, SQUARE)
+    enclosed = ndimage.binary_erosion(misshapen > 0.2, SQUARE, iterations=2)
+    areas = np.bincount(patches[enclosed], minlength=1)[1:]
+    for index in np.argsort(-areas, kind="stable")[: min(area(areas > 1), 4)]:
+        patch = patches == index + 1
+        if area(patch) < 2 * _SMALLEST_CLUMP or solidity(patch) < 0.88:
+            yield patch
+
+
+def _misshapen(mask: Mask, parts: list[Mask]) -> NDArray[Any]:
+    """For each pixel, from 0 in a convex part to 1 in one that is far from it, or too small to tell."""
+    scores = np.zeros(mask.shape)
+    for part in parts:
+        large = area(part) >= _SMALLEST_CLUMP
+        scores[part] = min(max((0.96 - solidity(part)) / 0.07, 0), 1) if large else 1
+    return scores
 
 
 def _shed_appendages(mask: Mask) -> list[Mask]:
     """A fibre that runs into a round body makes no neck, but a disc that fits the body does not fit the fibre."""
-    if np.count_nonzero(mask) < 2 * _SMALLEST_CLUMP or solidity(mask) > _CONVEX:
+    if area(mask) < 2 * _SMALLEST_CLUMP or solidity(mask) > _CONVEX:
         return [mask]
     depth = ndimage.distance_transform_edt(mask)
-    radius = depth.max() / 2
+    radius = 0.65 * depth.max()
     beyond = ndimage.distance_transform_edt(depth <= radius) - radius
     rest, count = ndimage.label(mask & (beyond > 1), SQUARE)
-    appendages = [rest == index for index in range(1, count + 1) if beyond[rest == index].max() > max(radius / 2, 3)]
-    return [mask & ~np.any(appendages, axis=0), *appendages] if appendages else [mask]
+    appendages = [rest == index for index in range(1, count + 1) if beyond[rest == index].max() > max(0.6 * radius, 3)]
+    body = mask & ~np.any(appendages, axis=0)
+    return [body, *appendages] if appendages and solidity(body) > _CONVEX else [mask]
