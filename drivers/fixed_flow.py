@@ -35,4 +35,4 @@ class FixedFlowTrap:
         self._sampling = False
 
 
-DRIVER = Driver(FixedFlowSettings, "pollenmon.drivers.fixed_flow:FixedFlowTrap")
+DRIVER = Driver(FixedFlowSettings, "pollenmon.drivers.fixed_flow:FixedFlowTrap", self_timed=True)

@@ -29,6 +29,8 @@ class Driver:
     It is a name, so that a maker's library is loaded only by the process that drives the hardware.
     """
     simulated: bool = False
+    self_timed: bool = False
+    """For a trap that changes its slides by its own timer, so that only whole intervals have a known air volume."""
 
 
 _BUILT_IN: dict[Role, dict[str, str]] = {

@@ -18,12 +18,13 @@ from pollenmon.monitor.station.settings import (
     ClockSettings,
     ClusterSettings,
     DatabaseSettings,
-    DriverSettings,
+    MicroscopeTable,
     RecognitionSettings,
     RetentionSettings,
     SamplingSettings,
     ServerSettings,
     StationSettings,
+    TrapTable,
 )
 from pollenmon.monitor.station.watched_folder_settings import FolderSettings
 from pollenmon.monitor.store.settings import MeasurementSettings
@@ -38,8 +39,8 @@ class Configuration(Section):
     access: AccessSettings = AccessSettings()
     database: DatabaseSettings = DatabaseSettings()
     sampling: SamplingSettings = SamplingSettings()
-    microscope: DriverSettings | None = None
-    trap: DriverSettings | None = None
+    microscope: MicroscopeTable | None = None
+    trap: TrapTable | None = None
     folder: FolderSettings | None = None
     scanning: ScanSettings = ScanSettings()
     recognition: RecognitionSettings = RecognitionSettings()
@@ -114,6 +115,8 @@ def parse_configuration(tables: dict[str, Any], path: Path) -> Configuration:
         return Configuration.model_validate(empty | tables, context={"folder": path.resolve().parent})
     except ValidationError as error:
         raise ConfigurationError(f"{path}: {'; '.join(map(_describe, error.errors()))}") from None
+    except ConfigurationError as error:
+        raise ConfigurationError(f"{path}: {error}") from None
 
 
 def load_configuration(path: Path) -> Configuration:

@@ -23,7 +23,7 @@ class Reprocessing:
     id: int
     start: datetime
     end: datetime
-    series_id: int
+    series: str
     model_id: str
     samples: int
     made_by: str
@@ -63,7 +63,7 @@ def request_reprocessing(
     read_model(model_path(station, model_id)).check_origin(series.simulated)
     if not count:
         raise InputError(f"no sample begins between {start.isoformat()} and {end.isoformat()}")
-    arguments = {"start": start, "end": end, "series_id": series.id, "model_id": model_id, "samples": count}
+    arguments = {"start": start, "end": end, "series": series.name, "model_id": model_id, "samples": count}
     with station.store.write() as db:
         command = add_command(db, station.id, "reprocess", arguments, made_by, station.clock.now())
         note(db, station, "reprocessing", f"{count} samples are to be judged again by model {model_id}", made_by)

@@ -3,12 +3,23 @@
 import ipaddress
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, Self
+from typing import ClassVar, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import AwareDatetime, ConfigDict, Field, SecretStr, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    SecretStr,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
+from pollenmon.drivers import registry
 from pollenmon.section import LocalPath, Section, beside_configuration
 
 MINUTES_PER_DAY = 24 * 60
@@ -94,19 +105,36 @@ class SamplingSettings(Section):
 
 
 class DriverSettings(Section):
-    """A driver's name. The table's other keys are that driver's own, and it checks them."""
+    """A driver's name. The table's other keys are that driver's own."""
 
     model_config = ConfigDict(extra="allow")
+    role: ClassVar[registry.Role]
 
     driver: str = Field(description="The driver's name.")
+    _checked: BaseModel = PrivateAttr()
+
+    @model_validator(mode="after")
+    def _checked_by_driver(self, info: ValidationInfo) -> Self:
+        folder = beside_configuration(Path(), info)
+        self._checked = registry.driver_settings(self.role, self.driver, self.model_extra or {}, folder)
+        return self
 
     @property
-    def settings(self) -> dict[str, Any]:
-        return dict(self.model_extra or {})
+    def settings(self) -> BaseModel:
+        return self._checked
 
     @property
     def simulated(self) -> bool:
-        return self.driver == "mock" or self.settings.get("simulated") is True
+        """By the driver's nature, or because its table says that it is attached to a simulator."""
+        return registry.find_driver(self.role, self.driver).simulated or getattr(self._checked, "simulated", False)
+
+
+class MicroscopeTable(DriverSettings):
+    role = "microscope"
+
+
+class TrapTable(DriverSettings):
+    role = "trap"
 
 
 class RecognitionSettings(Section):

@@ -18,6 +18,7 @@ from pollenmon.monitor.station.dispatch.workers import Workers
 from pollenmon.monitor.station.models import model_path, read_model
 from pollenmon.monitor.station.reprocessing import Reprocessing, list_reprocessing
 from pollenmon.monitor.store import commands, images, jobs, samples
+from pollenmon.monitor.store.series import find_series
 
 IMAGES_PER_JOB = 25
 Batch = dict[int, str]
@@ -49,7 +50,8 @@ class Reprocessor:
                 if not (requests := list_reprocessing(db, self._station.id, standing=True)):
                     return
                 request = requests[-1]
-                found = jobs.next_sample_id(db, request.series_id, request.done_until or request.start, request.end)
+                series = find_series(db, self._station.code, request.series)
+                found = jobs.next_sample_id(db, series.id, request.done_until or request.start, request.end)
                 sample = samples.get_sample(db, found) if found else None
                 names = images.sample_images(db, sample.id) if sample else {}
             if sample is None:

@@ -72,6 +72,9 @@ class Collection:
             self.unmeasured_s += seconds
         self.read_at, self.flow_l_min, self.reading_missed = now, flow_l_min, False
 
+    def fills_interval(self, end: datetime, interval: timedelta) -> bool:
+        return self.start == boundary_before(self.start, interval) == end - interval
+
     def as_sample(self, end: datetime, deposit_area_mm2: float, simulated: bool, slot: int | None) -> SampleStarted:
         seconds = (end - self.start).total_seconds()
         flags = self.flags | {fault for fault, lasted_s in self.fault_s.items() if lasted_s > SETTLING_S}

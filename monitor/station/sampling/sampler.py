@@ -188,6 +188,8 @@ class Sampler:
         end = snapped(self._ended_at or collection.read_at, self._settings.interval)
         journal = self._journal
         journal.deposit_area_mm2 = self._scanner.deposit_area_mm2 or journal.deposit_area_mm2
+        if self._trap.self_timed and not collection.fills_interval(end, self._settings.interval):
+            collection.flags.add("flow_unknown")
         if end > collection.start:
             # The default area stands only in a sample that no microscope ever saw, which has no value.
             area_mm2 = journal.deposit_area_mm2 or SlideLayout().deposit_area_mm2

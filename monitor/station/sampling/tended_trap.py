@@ -28,7 +28,10 @@ _ADVICE = {
 
 
 class TendedTrap:
-    def __init__(self, open_trap: Callable[[], Trap], settings: SamplingSettings, clock: Clock) -> None:
+    def __init__(
+        self, open_trap: Callable[[], Trap], settings: SamplingSettings, clock: Clock, self_timed: bool = False
+    ) -> None:
+        self.self_timed = self_timed
         self._open_trap, self._settings, self._clock = open_trap, settings, clock
         self._trap: Trap | None = None
         self._pumping: bool | None = None

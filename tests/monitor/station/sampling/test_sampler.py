@@ -81,14 +81,15 @@ class ScriptedScanner:
 
 
 class Bench:
-    def __init__(self, folder, start=TEN):
+    def __init__(self, folder, start=TEN, self_timed=False):
+        self.self_timed = self_timed
         self.folder, self.trap = folder, ScriptedTrap()
         self.clock, self.spool = SteppedClock.create(folder / "clock", start), Spool(folder / "spool")
         self.boot()
 
     def boot(self):
         settings, self.scanner = SamplingSettings(), ScriptedScanner(self.spool)
-        trap = TendedTrap(lambda: self.trap, settings, self.clock)
+        trap = TendedTrap(lambda: self.trap, settings, self.clock, self.self_timed)
         self.sampler = Sampler(trap, self.scanner, self.spool, settings, self.clock, self.folder / "journal", True)
         self.sampler.poll()
 
@@ -122,6 +123,12 @@ def test_samples_follow_each_other_on_the_hour_from_a_start_in_between(tmp_path)
     assert bench.spans == [(at(20), at(60)), (at(60), at(120))]
     assert [sample.air_volume_m3 for sample in bench.samples] == pytest.approx([0.4, 0.6])
     assert {(sample.flags, sample.deposit_area_mm2) for sample in bench.samples} == {((), 4.0)}
+
+
+def test_a_trap_with_its_own_timer_gives_whole_intervals_only(tmp_path):
+    bench = Bench(tmp_path, at(20), self_timed=True)
+    bench.run(100)
+    assert [sample.flags for sample in bench.samples] == [("flow_unknown", "invalid"), ()]
 
 
 def test_air_volume_is_the_integral_of_the_measured_flow(bench):
