@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from pollenmon.api.cli.main import main
+from tests.monitor.store.databases import database_url, postgres, store  # noqa: F401
 from tests.needs import real_data_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)

@@ -37,6 +37,32 @@ def upgrade() -> None:
         sa.UniqueConstraint("code", name=op.f("stations_code_unique")),
     )
     op.create_table(
+        "audits",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("station_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("model_id", sa.Text(), nullable=False),
+        sa.Column("drawn_by", sa.Text(), nullable=False),
+        sa.Column("drawn", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["station_id"], ["stations.id"], name=op.f("audits_station_id_refers")),
+        sa.PrimaryKeyConstraint("id", name=op.f("audits_key")),
+    )
+    op.create_index(op.f("audits_by_station_id"), "audits", ["station_id"], unique=False)
+    op.create_table(
+        "candidates",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("station_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("started_by", sa.Text(), nullable=False),
+        sa.Column("started", sa.BigInteger(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("remark", sa.Text(), nullable=False),
+        sa.Column("progress", sa.Double(), nullable=False),
+        sa.Column("model_id", sa.Text(), nullable=True),
+        sa.Column("comparison", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(["station_id"], ["stations.id"], name=op.f("candidates_station_id_refers")),
+        sa.PrimaryKeyConstraint("id", name=op.f("candidates_key")),
+    )
+    op.create_index(op.f("candidates_by_station_id"), "candidates", ["station_id"], unique=False)
+    op.create_table(
         "commands",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("station_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -50,6 +76,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("commands_key")),
     )
     op.create_index(op.f("commands_by_station_id_kind_id"), "commands", ["station_id", "kind", "id"], unique=False)
+    op.create_table(
+        "edits",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("station_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("operator", sa.Text(), nullable=False),
+        sa.Column("made", sa.BigInteger(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=True),
+        sa.Column("particles", sa.Integer(), nullable=False),
+        sa.Column("undone_by", sa.Text(), nullable=True),
+        sa.Column("undone", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(["station_id"], ["stations.id"], name=op.f("edits_station_id_refers")),
+        sa.PrimaryKeyConstraint("id", name=op.f("edits_key")),
+    )
+    op.create_index(op.f("edits_by_station_id_id"), "edits", ["station_id", "id"], unique=False)
     op.create_table(
         "events",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -254,6 +294,7 @@ def upgrade() -> None:
         sqlite_where=sa.text("image IS NOT NULL AND corrected_label IS NULL"),
         postgresql_where=sa.text("image IS NOT NULL AND corrected_label IS NULL"),
     )
+    op.create_index(op.f("particles_by_field_id"), "particles", ["field_id"], unique=False)
     op.create_index(
         "particles_by_label_and_doubt",
         "particles",
@@ -273,3 +314,27 @@ def upgrade() -> None:
         sqlite_where=sa.text("corrected_label IS NOT NULL"),
         postgresql_where=sa.text("corrected_label IS NOT NULL"),
     )
+    op.create_table(
+        "audited_particles",
+        sa.Column("audit_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("particle_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("image_weight", sa.Double(), nullable=False),
+        sa.Column("stratum", sa.Text(), nullable=False),
+        sa.Column("population", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["audit_id"], ["audits.id"], name=op.f("audited_particles_audit_id_refers")),
+        sa.ForeignKeyConstraint(["particle_id"], ["particles.id"], name=op.f("audited_particles_particle_id_refers")),
+        sa.PrimaryKeyConstraint("audit_id", "place", name=op.f("audited_particles_key")),
+    )
+    op.create_index(op.f("audited_particles_by_particle_id"), "audited_particles", ["particle_id"], unique=False)
+    op.create_table(
+        "edited_particles",
+        sa.Column("particle_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("edit_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["edit_id"], ["edits.id"], name=op.f("edited_particles_edit_id_refers")),
+        sa.ForeignKeyConstraint(["particle_id"], ["particles.id"], name=op.f("edited_particles_particle_id_refers")),
+        sa.PrimaryKeyConstraint("particle_id", "edit_id", name=op.f("edited_particles_key")),
+    )
+    op.create_index(op.f("edited_particles_by_edit_id"), "edited_particles", ["edit_id"], unique=False)

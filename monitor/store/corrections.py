@@ -31,6 +31,14 @@ class CorrectionRecord:
     reverted_at: datetime | None
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """A correction, and the number of samples in its period."""
+
+    correction: CorrectionRecord
+    samples: int
+
+
 _c = corrections.c
 _RECORDS = select(*(_c[name] for name in CorrectionRecord.__dataclass_fields__))
 
@@ -56,10 +64,8 @@ def _samples_under(db: Connection, series: Series, correction: Correction) -> li
     return [id_ for id_, start, end in db.execute(query) if correction.applies_to(start, end)]
 
 
-def correct(
-    db: Connection, series: Series, correction: Correction, *, reason: str, by: str, now: datetime
-) -> tuple[CorrectionRecord, int]:
-    """Put a correction in force, for samples yet to come too. Gives its record and the number of samples under it."""
+def correct(db: Connection, series: Series, correction: Correction, *, reason: str, by: str, now: datetime) -> Outcome:
+    """Put a correction in force, for samples yet to come too."""
     correction.check()
     if not 0 < len(reason.strip()) <= MAX_REASON_LENGTH or "\0" in reason:
         raise InputError(f"give a reason for the audit trail, as text of at most {MAX_REASON_LENGTH} characters")
@@ -78,12 +84,10 @@ def correct(
     correction_id = db.execute(insert(corrections).values(row).returning(_c.id)).scalar_one()
     touched = _samples_under(db, series, correction)
     republish(db, touched, recount=correction.kind in CHANGES_VOLUME)
-    return _record(db, series, correction_id), len(touched)
+    return Outcome(_record(db, series, correction_id), len(touched))
 
 
-def revert(
-    db: Connection, series: Series, correction_id: int, *, by: str, now: datetime
-) -> tuple[CorrectionRecord, int]:
+def revert(db: Connection, series: Series, correction_id: int, *, by: str, now: datetime) -> Outcome:
     """Take a correction out of force. Values return to what they would be without it, under a new revision."""
     lock_series(db, series.id)
     record = _record(db, series, correction_id)
@@ -92,4 +96,4 @@ def revert(
     db.execute(update(corrections).where(_c.id == correction_id).values(reverted_by=by, reverted_at=now))
     touched = _samples_under(db, series, Correction(record.kind, record.start, record.end))
     republish(db, touched, recount=record.kind in CHANGES_VOLUME)
-    return _record(db, series, correction_id), len(touched)
+    return Outcome(_record(db, series, correction_id), len(touched))

@@ -33,7 +33,7 @@ def republish(db: Connection, sample_ids: Iterable[int], *, recount: bool = True
     for first in range(0, len(ids), _SAMPLES_AT_ONCE):
         chosen = samples.c.id.in_(ids[first : first + _SAMPLES_AT_ONCE])
         for series_id in sorted(set(db.scalars(select(samples.c.series_id).where(chosen)))):
-            series, in_force = lock_series(db, series_id), _corrections_in_force(db, series_id)
+            series, in_force = lock_series(db, series_id), corrections_in_force(db, series_id)
             query = select(samples).where(chosen, samples.c.series_id == series_id).order_by(samples.c.start)
             rows = [dict(row) for row in db.execute(query).mappings()]
             effects = [effect_on(row["start"], row["end"], in_force) for row in rows]
@@ -42,7 +42,7 @@ def republish(db: Connection, sample_ids: Iterable[int], *, recount: bool = True
             publish(db, series_id, _values(rows, effects))
 
 
-def _corrections_in_force(db: Connection, series_id: int) -> list[Correction]:
+def corrections_in_force(db: Connection, series_id: int) -> list[Correction]:
     c = corrections.c
     query = select(c.kind, c.start, c.end, c.taxon, c.value).where(c.series_id == series_id, c.reverted_at.is_(None))
     return [Correction(*row) for row in db.execute(query.order_by(c.id))]

@@ -14,6 +14,7 @@ from pollenmon.monitor.stacks.reading import read_stack
 from pollenmon.monitor.stacks.writing import STACK_SUFFIX, encode_stack
 from pollenmon.monitor.store.database import Store
 from pollenmon.monitor.store.tables.samples import particles, samples
+from pollenmon.monitor.store.tables.series import series
 from pollenmon.stack import Stack
 from pollenmon.taxa import UNCLASSIFIED, UNKNOWN
 
@@ -32,8 +33,10 @@ class SavedImage:
     weight: float
 
 
-def _sample_folder(sample_id: int) -> str:
-    return f"{sample_id // 1000}/{sample_id}"
+def _sample_folder(db: Connection, sample_id: int) -> str:
+    """Named without ids, which change when a station moves into a shared database."""
+    start, name = db.execute(select(_s.start, series.c.name).join(series).where(_s.id == sample_id)).one()
+    return f"{start:%Y-%m-%d}/{name}-{start:%H%M%S%f}"
 
 
 def _is_always_kept(particle: Particle) -> bool:
@@ -55,7 +58,8 @@ def save_images(
     """
     with store.connect() as db:
         room = others_per_sample - _random_images(db, sample_id)
-    dice, folder = random.Random(f"{sample_id} {number}"), data_dir / FOLDER_NAME / _sample_folder(sample_id)
+        folder_name = _sample_folder(db, sample_id)
+    dice, folder = random.Random(f"{folder_name} {number}"), image_path(data_dir, folder_name)
     weights = {place: 1.0 for place, particle in enumerate(result.particles) if _is_always_kept(particle)}
     drawn = [place for place in range(len(result.particles)) if place not in weights and dice.random() < RANDOM_SHARE]
     weights |= dict.fromkeys(dice.sample(drawn, max(min(room, len(drawn)), 0)), 1 / RANDOM_SHARE)
@@ -67,7 +71,7 @@ def save_images(
         encode_stack(path, result.particles[place].crop, compress=True)
     for path in (*paths.values(), folder, *folder.parents[:3]):
         sync(path)
-    names = {place: f"{_sample_folder(sample_id)}/{path.name}" for place, path in paths.items()}
+    names = {place: f"{folder_name}/{path.name}" for place, path in paths.items()}
     return {place: SavedImage(names[place], path.stat().st_size, weights[place]) for place, path in paths.items()}
 
 
@@ -128,7 +132,7 @@ def _drop_sample(store: Store, data_dir: Path, sample_id: int) -> None:
         db.execute(unlabelled.values(image=None, embedding=None))
         db.execute(sample.values(images_dropped=True))
         kept = {image_path(data_dir, name) for name in sample_images(db, sample_id).values()}
-    folder = image_path(data_dir, _sample_folder(sample_id))
+        folder = image_path(data_dir, _sample_folder(db, sample_id))
     for path in set(folder.glob("*")) - kept:
         path.unlink()
     for emptied in (folder, folder.parent):

@@ -36,10 +36,11 @@ class Selection:
 
 def selected_taxa(series: Series, names: Sequence[str] | None) -> list[str]:
     """A real taxon that the series lacks is selected, and null. A misspelt one is refused."""
+    held = {taxon_id(column): column for column in series.columns}
     for name in names or ():
-        if taxon_id(name) not in series.columns and known_id(name) is None:
+        if taxon_id(name) not in held and known_id(name) is None:
             raise NotFoundError(f"there is no taxon {name!r}; this series has {', '.join(series.taxa) or 'none yet'}")
-    return list(dict.fromkeys(map(taxon_id, names))) if names else series.taxa
+    return list(dict.fromkeys(held.get(id_, id_) for id_ in map(taxon_id, names))) if names else series.taxa
 
 
 def span(db: Connection, series: Series, resolution: Resolution = "sample") -> tuple[datetime, datetime] | None:

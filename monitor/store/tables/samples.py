@@ -82,7 +82,7 @@ particles = Table(
     Column("id", Id, primary_key=True),
     Column("station_id", ForeignKey(stations.c.id), nullable=False),
     Column("sample_id", ForeignKey(samples.c.id), nullable=False),
-    Column("field_id", ForeignKey(fields.c.id), nullable=False),
+    Column("field_id", ForeignKey(fields.c.id), nullable=False, index=True),
     Column("z_um", Double, nullable=False),
     Column("y_um", Double, nullable=False),
     Column("x_um", Double, nullable=False),
