@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 
 from pollenmon.monitor.recognition.model import Model
-from pollenmon.taxa import known_id
+from pollenmon.taxa import taxon_id
 
 
 def counted_label(model: Model, class_label: str) -> str:
-    """The taxon's id for a pollen class that names one, and otherwise the label itself."""
+    """The taxon's id for a pollen class, and otherwise the label itself."""
     info = model.by_label.get(class_label)
-    return (known_id(class_label) if info and info.pollen else None) or class_label
+    return taxon_id(class_label) if info and info.pollen else class_label
 
 
 def taxa_of(model: Model | None) -> tuple[str, ...]:

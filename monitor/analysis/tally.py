@@ -125,7 +125,7 @@ def tally(
     pollen_like = sum(p.label in counts or (p.pollen_like and p.label in (UNKNOWN, UNCLASSIFIED)) for p in particles)
     unknown = sum(p.pollen_like and p.label == UNKNOWN for p in particles)
 
-    area_mm2 = _analysed_area_um2(fields) / 1e6
+    area_mm2 = min(analysed_area_mm2(fields), facts.deposit_area_mm2)
     volume_m3 = analysed_volume_m3(facts.air_volume_m3, area_mm2, facts.deposit_area_mm2, facts.collection_efficiency)
     coverage = sum(field.coverage for field in fields) / max(len(fields), 1)
     raised = {
@@ -139,9 +139,10 @@ def tally(
     return Tally(counts, dict(labels), pollen_like, unknown, area_mm2, volume_m3, flags)
 
 
-def _analysed_area_um2(fields: Sequence[Analysed]) -> float:
+def analysed_area_mm2(fields: Sequence[Analysed]) -> float:
+    """Fields are separate unless their stage positions say that they overlap."""
     separate = sum(field.frame.area_um2 for field in fields if not field.positioned)
-    return separate + union_area_um2([field.frame for field in fields if field.positioned])
+    return (separate + union_area_um2([field.frame for field in fields if field.positioned])) / 1e6
 
 
 def _distinct_particles(fields: Sequence[Analysed]) -> Iterator[Labelled]:

@@ -1,6 +1,7 @@
 """Where along the focus axis the object under a silhouette lies, or the objects, if one is above another."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -16,12 +17,22 @@ _EDGE_WIDEFIELD = 0.7
 _VALLEY = 0.25
 
 
-def layers(
-    volume: NDArray[np.float32], silhouette: Mask, foreground: Mask, stack: Stack
-) -> Iterator[tuple[Mask, tuple[float, float], slice]]:
-    """For each object: its silhouette, its lower and upper end in planes, and the planes that it has to itself."""
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """One object. Depths are in coarse planes."""
+
+    silhouette: Mask
+    low: float
+    high: float
+    free_planes: slice
+    """Those that it shares with no object above or below it."""
+    cut: bool
+    """Whether the stack ends inside it."""
+
+
+def layers(volume: NDArray[np.float32], silhouette: Mask, foreground: Mask, stack: Stack) -> Iterator[Layer]:
     if len(volume) == 1:
-        yield silhouette, (-0.5, 0.5), slice(0, 1)
+        yield Layer(silhouette, -0.5, 0.5, slice(0, 1), cut=False)
         return
     around = volume[:, ~foreground & ~silhouette]
     background = np.median(around, axis=1) if around.size else np.full(len(volume), volume.min())
@@ -35,7 +46,8 @@ def layers(
             own = filled(ndimage.binary_opening(view > 0.3 * np.percentile(view[silhouette], 95))) & silhouette
         if np.count_nonzero(own) >= 4:
             low, high = _ends(profile[start:stop], edge)
-            yield own, (start + low, start + high), slice(start, stop)
+            cut = max(profile[start], profile[stop - 1]) > (edge + 1) / 2 * profile[start:stop].max()
+            yield Layer(own, start + low, start + high, slice(start, stop), bool(cut))
 
 
 def _valleys(profile: NDArray[Any]) -> list[int]:

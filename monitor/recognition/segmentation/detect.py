@@ -12,7 +12,7 @@ from scipy import ndimage
 
 from pollenmon.monitor.recognition.frames import Rectangle, extent_of
 from pollenmon.monitor.recognition.segmentation.coarse import Coarse, coarsen
-from pollenmon.monitor.recognition.segmentation.depth import layers
+from pollenmon.monitor.recognition.segmentation.depth import Layer, layers
 from pollenmon.monitor.recognition.segmentation.foreground import Foreground, find_foreground
 from pollenmon.monitor.recognition.segmentation.masks import SQUARE, Mask, area, filled, solidity, with_margin
 from pollenmon.monitor.recognition.segmentation.splitting import split
@@ -40,6 +40,7 @@ class Found:
     touches_border: bool
     """In x or y."""
     touches_another: bool
+    cut_in_depth: bool
     box: tuple[slice, slice, slice]
     """In bins of the coarse volume."""
     silhouette: Mask
@@ -75,9 +76,9 @@ def detect(stack: Stack) -> Segmentation:
         for part in parts:
             occupied[window] |= part
             touching = len(parts) > 1 and _touches(part, parts)
-            for silhouette, planes, free in layers(coarse.volume[:, *window], part, foreground.mask[window], stack):
-                brightness = float(foreground.signal[window][silhouette].mean())
-                objects.append(_measure(coarse, window, silhouette, planes, free, brightness, touching))
+            for layer in layers(coarse.volume[:, *window], part, foreground.mask[window], stack):
+                brightness = float(foreground.signal[window][layer.silhouette].mean())
+                objects.append(_measure(coarse, window, layer, brightness, touching))
     return Segmentation(tuple(objects), coarse, view, occupied)
 
 
@@ -124,28 +125,20 @@ def _touches(part: Mask, parts: list[Mask]) -> bool:
     return any(other is not part and (near & other).any() for other in parts)
 
 
-def _measure(
-    coarse: Coarse,
-    window: tuple[slice, slice],
-    mask: Mask,
-    planes: tuple[float, float],
-    free_planes: slice,
-    brightness: float,
-    touching: bool,
-) -> Found:
-    rows, columns = np.nonzero(mask)
-    silhouette = mask[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+def _measure(coarse: Coarse, window: tuple[slice, slice], layer: Layer, brightness: float, touching: bool) -> Found:
+    rows, columns = np.nonzero(layer.silhouette)
+    silhouette = layer.silhouette[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
     rows, columns = rows + window[0].start, columns + window[1].start
     _, height_um, width_um = coarse.bin_um
     variances = np.linalg.eigvalsh(np.cov(rows * height_um, columns * width_um, bias=True)) + width_um**2 / 12
     box = np.s_[
-        int(planes[0] + 0.5) : int(np.ceil(planes[1] + 0.5)),
+        int(layer.low + 0.5) : int(np.ceil(layer.high + 0.5)),
         int(rows.min()) : int(rows.max()) + 1,
         int(columns.min()) : int(columns.max()) + 1,
     ]
     return Found(
         centre_um=(
-            coarse.position_um(0, sum(planes) / 2),
+            coarse.position_um(0, (layer.low + layer.high) / 2),
             coarse.position_um(1, float(rows.mean())),
             coarse.position_um(2, float(columns.mean())),
         ),
@@ -160,7 +153,8 @@ def _measure(
         brightness=brightness,
         touches_border=any(box[axis].start == 0 or box[axis].stop == coarse.volume.shape[axis] for axis in (1, 2)),
         touches_another=touching,
+        cut_in_depth=layer.cut,
         box=box,
         silhouette=silhouette,
-        free_planes=free_planes,
+        free_planes=layer.free_planes,
     )
