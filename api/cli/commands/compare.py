@@ -9,7 +9,8 @@ import typer
 
 from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.output import print_json, print_table
-from pollenmon.api.cli.series_options import End, Resolution, SeriesName, Start, StationCode, Taxa, Zone, opened_series
+from pollenmon.api.cli.selection_options import Resolution, Taxa, Zone
+from pollenmon.api.cli.series_options import End, SeriesName, Start, StationName, open_series
 
 if TYPE_CHECKING:
     from pollenmon.monitor.exchange.comparing import Comparison
@@ -39,7 +40,7 @@ def compare(
     adopt: Annotated[bool, typer.Option("--adopt", help="Correct each --taxon to the reference's total.")] = False,
     since: Annotated[str | None, typer.Option(help="When the adopted factors begin. By default, now.")] = None,
     series: SeriesName = None,
-    station: StationCode = None,
+    station: StationName = None,
     config: Config = DEFAULT_CONFIG,
     json: Json = False,
 ) -> None:
@@ -48,17 +49,16 @@ def compare(
     from pollenmon.monitor.exchange import comparing
 
     request, adopted = comparing.ComparisonRequest(reference, taxon, resolution, start, end, zone), []
-    with opened_series(config, station, series) as (local, found):
-        with local.store.read() as db:
-            pairs = comparing.pair(db, found, request)
-        if plot:
-            from pollenmon.monitor.exchange.comparison_plot import comparison_picture
+    with open_series(config, station, series) as (_, db, found):
+        pairs = comparing.pair(db, found, request)
+    if plot:
+        from pollenmon.monitor.exchange.comparison_plot import comparison_picture
 
-            with atomic_path(plot) as partial:
-                partial.write_bytes(comparison_picture(pairs, plot.suffix[1:].lower()))
-        if adopt:
-            with local.store.write() as db:
-                adopted = comparing.adopt(db, found, request, since, by=getpass.getuser(), now=local.clock.now())
+        with atomic_path(plot) as partial:
+            partial.write_bytes(comparison_picture(pairs, plot.suffix[1:].lower()))
+    if adopt:
+        with open_series(config, station, series, write=True) as (local, db, found):
+            adopted = comparing.adopt(db, found, request, since, by=getpass.getuser(), now=local.clock.now())
     if json:
         print_json(asdict(pairs.summary()) | {"adopted": adopted})
         return

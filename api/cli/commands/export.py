@@ -8,7 +8,8 @@ import typer
 
 from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.output import print_json, remark
-from pollenmon.api.cli.series_options import End, Resolution, SeriesName, Start, StationCode, Taxa, Zone, opened_series
+from pollenmon.api.cli.selection_options import Resolution, Taxa, Zone
+from pollenmon.api.cli.series_options import End, SeriesName, Start, StationName, open_series
 
 app = typer.Typer()
 
@@ -31,7 +32,7 @@ def export(
         bool, typer.Option("--allow-simulated", help="Write simulated values in a format that cannot mark them.")
     ] = False,
     series: SeriesName = None,
-    station: StationCode = None,
+    station: StationName = None,
     config: Config = DEFAULT_CONFIG,
     json: Json = False,
 ) -> None:
@@ -39,7 +40,7 @@ def export(
     from pollenmon.monitor.exchange.exports import exporting
 
     request = exporting.ExportRequest(file_format, resolution, taxon, start, end, zone, day_start_hour, allow_simulated)
-    with opened_series(config, station, series) as (local, found):
+    with open_series(config, station, series) as (local, _, found):
         files = exporting.export(local.store, found, request, local.clock.now(), local.config.ebas, remark)
         name = exporting.file_stem(found)
         if str(output) == "-":

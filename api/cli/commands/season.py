@@ -9,7 +9,8 @@ import typer
 
 from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.output import print_json, print_table, remark
-from pollenmon.api.cli.series_options import SeriesName, StationCode, Taxa, opened_series
+from pollenmon.api.cli.selection_options import Taxa
+from pollenmon.api.cli.series_options import SeriesName, StationName, open_series
 
 if TYPE_CHECKING:
     from pollenmon.monitor.aerobiology.past_years import DayInContext
@@ -50,7 +51,7 @@ def season(
     day: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="This day.", rich_help_panel=_PAST)] = None,
     history: Annotated[str | None, typer.Option(help="The series with the past years.", rich_help_panel=_PAST)] = None,
     series: SeriesName = None,
-    station: StationCode = None,
+    station: StationName = None,
     config: Config = DEFAULT_CONFIG,
     json: Json = False,
 ) -> None:
@@ -59,7 +60,7 @@ def season(
     from pollenmon.monitor.store.series import find_series
 
     request, one_day = SeasonRequest(method, taxon, first_month, percent, thresholds), today or day or history
-    with opened_series(config, station, series) as (local, found), local.store.read() as db:
+    with open_series(config, station, series) as (local, db, found):
         past, now = find_series(db, found.station, history or found.name), local.clock.now()
         days = day_against_past_years(db, found, past, request, day.date() if day else None, now) if one_day else []
         seasons = [] if one_day else seasons_of(db, found, request, now)
