@@ -20,6 +20,7 @@ from pollenmon.monitor.station.scanning.guard import GuardedMicroscope
 from pollenmon.monitor.station.scanning.settings import ScanSettings
 from pollenmon.monitor.station.status import Condition, Status
 from pollenmon.monitor.store.model_files import load_model
+from pollenmon.stack import Modality
 
 _RETAKES = 2
 _LAST_STACK = 0.95
@@ -40,6 +41,11 @@ class ScanJob:
     @property
     def spent_s(self) -> float:
         return self.clock.elapsed_s() - self.began_s
+
+    def is_over(self, grain_like: int, modality: Modality) -> bool:
+        """Asked only between fields: a field that is begun counts, whatever it holds and however long it takes."""
+        settings = self.settings
+        return grain_like >= settings.target_count or self.spent_s >= settings.budget_s(self.interval_s, modality)
 
 
 @dataclass(frozen=True)
@@ -67,14 +73,12 @@ _cached_model: Callable[[Path], Model] = lru_cache(maxsize=1)(load_model)
 def scan(microscope: GuardedMicroscope, job: ScanJob, progress: ScanProgress) -> Iterator[Step]:
     """A field is never skipped, since the slow, full ones fail most: it is taken again, or the scan ends there."""
     model = _cached_model(job.model_path) if job.model_path else None
-    info, settings = microscope.info, job.settings
+    info = microscope.info
     points = field_positions(info.layout, frame_size_um(info, model and model.largest_diameter_um), job.key)
     microscope.load(job.deposit)
     scanner = _CheckedFields(microscope, job, model)
     for point in points[progress.fields :]:
-        if progress.grain_like >= settings.target_count or job.spent_s >= settings.budget_s(
-            job.interval_s, info.modality
-        ):
+        if job.is_over(progress.grain_like, info.modality):
             return
         taken, failures = scanner.take(point)
         status = scanner.status()

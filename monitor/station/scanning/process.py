@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pollenmon.drivers.microscope import Microscope, MicroscopeInfo
 from pollenmon.errors import PollenmonError
@@ -35,10 +35,20 @@ class MicroscopeProcess:
         self._child: tuple[BaseProcess, Connection] | None = None
         self._aborted = threading.Event()
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
     def run(self, task: Callable[[GuardedMicroscope], Iterator[T]], go_on: Callable[[T], bool]) -> None:
         """Give `go_on` each item that the task yields. Raises a `ScanFault`, however the task fails."""
         try:
             done = self._converse(task, go_on)
+        except ScanFault:
+            self._end_child()
+            self._close_shutter()
+            raise
         except BaseException:
             self.close()
             raise
@@ -60,9 +70,11 @@ class MicroscopeProcess:
         self._aborted.set()
 
     def close(self) -> None:
-        """A process that did not end by itself may have left the light on, so a successor closes the shutter."""
-        if self._end_child():
-            return
+        if not self._end_child():
+            self._close_shutter()
+
+    def _close_shutter(self) -> None:
+        """A process that was lost may have left the light on. Its successor is not cut short by `abort`."""
         successor = MicroscopeProcess(self._open_driver, self._settings)
         with suppress(ScanFault):
             successor._converse(describe, lambda _: False)

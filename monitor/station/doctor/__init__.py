@@ -1,0 +1,1 @@
+"""`pollenmon doctor`: whether a station is fit to run."""

@@ -1,0 +1,73 @@
+from contextlib import closing, contextmanager
+from functools import partial
+
+from pollenmon.clock import SteppedClock
+from pollenmon.drivers.registry import open_microscope
+from pollenmon.monitor.station.field_files import read_field
+from pollenmon.monitor.station.scanning.settings import ScanSettings
+from pollenmon.monitor.station.scanning.supervisor import MicroscopeScanner
+from pollenmon.monitor.station.source import SampleStarted
+from pollenmon.monitor.station.spool import Spool
+from tests.monitor.station.scanning.bench import CLEAN_AIR, DEPOSIT, NOON, SMALL, fault
+from tests.monitor.station.scanning.spy import wait_for
+
+SAMPLE = SampleStarted("noon", DEPOSIT.start, DEPOSIT.end, DEPOSIT.air_volume_m3, 0.2025, simulated=True)
+
+
+@contextmanager
+def scanning(folder, faults=(), cap_bytes=1e9):
+    clock, spool = SteppedClock.create(folder / "clock", NOON), Spool(folder / "spool", cap_bytes)
+    opener = partial(open_microscope, "mock", SMALL | {"air": CLEAN_AIR, "faults": faults}, clock)
+    with closing(MicroscopeScanner(opener, ScanSettings(), spool, clock, 3600, lambda: None)) as scanner:
+        spool.start(SAMPLE)
+        scanner.scan(SAMPLE)
+        yield scanner, spool, clock
+
+
+def outcome(scanner, spool):
+    wait_for(lambda: not scanner.busy)
+    return spool.samples()[0]
+
+
+def codes(scanner):
+    return [condition.code for condition in scanner.status().conditions]
+
+
+def test_a_scan_goes_on_where_a_passing_fault_stopped_it(tmp_path):
+    with scanning(tmp_path, [fault("camera_lost", 9, 60)]) as (scanner, spool, _):
+        sample = outcome(scanner, spool)
+        assert codes(scanner) == []
+    surveys = [read_field(path).survey for path in sample.fields.values()]
+    assert len({survey.origin_um[1:] for survey in surveys}) == len(surveys) == 9
+    assert (sample.finished.flags, sample.finished.failed_fields) == (("camera_lost",), 2)
+
+
+def test_retries_are_limited_and_the_microscope_is_tried_again_between_scans(tmp_path):
+    with scanning(tmp_path, [fault("stage_jam", 0, 1200)]) as (scanner, spool, clock):
+        sample = outcome(scanner, spool)
+        assert (sample.fields, sample.finished.failed_fields) == ({}, 4)
+        assert 30 + 60 + 120 < clock.elapsed_s() < 215
+        for expected in (["stage_jam"], []):
+            clock.sleep(601)
+            scanner.poll()
+            outcome(scanner, spool)
+            assert codes(scanner) == expected
+
+
+def test_a_full_spool_ends_the_scan_instead_of_holding_it_up(tmp_path):
+    with scanning(tmp_path, cap_bytes=3.5 * 2 * 256**2) as (scanner, spool, _):
+        sample = outcome(scanner, spool)
+    assert (list(sample.fields), sample.finished.flags) == ([0, 1, 2], ("spool_full",))
+
+
+def test_an_interrupted_scan_ends_after_the_present_field(tmp_path):
+    with scanning(tmp_path) as (scanner, spool, _):
+        scanner.interrupt()
+        sample = outcome(scanner, spool)
+    assert (list(sample.fields), sample.finished.flags) == ([0], ("interrupted",))
+
+
+def test_closing_finishes_the_sample_in_hand(tmp_path):
+    with scanning(tmp_path) as (_, spool, _):
+        pass
+    assert spool.samples()[0].finished.flags == ("interrupted",)
