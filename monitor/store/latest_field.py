@@ -37,7 +37,7 @@ class LatestField:
 def show(db: Connection, station_id: int, field_id: int, result: FieldResult) -> None:
     picture = io.BytesIO()
     Image.fromarray(result.preview).save(picture, "JPEG", quality=85)
-    bounds = [astuple(particle.bounds) for particle in result.particles]
+    bounds = [[*vars(particle.bounds).values()] for particle in result.particles]
     row = {"field_id": field_id, "extent_um": astuple(result.extent), "bounds_um": bounds, "jpeg": picture.getvalue()}
     insert = upsert(db, latest_fields).values(station_id=station_id, **row)
     db.execute(insert.on_conflict_do_update(index_elements=[latest_fields.c.station_id], set_=row))

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from pollenmon.errors import ConflictError, InputError, NotFoundError
 from pollenmon.monitor.aerobiology.intervals import to_us
@@ -20,6 +20,9 @@ from pollenmon.monitor.store.series import lock_series
 from pollenmon.monitor.store.stations import use_instrument_series
 from pollenmon.monitor.store.tables.samples import fields, models, particles, samples
 from pollenmon.stack import Vector
+
+_GROWTH_BETWEEN_TALLIES = 1.05
+"""A tally reads the whole sample, so one after each of thousands of fields would take quadratic time."""
 
 
 @dataclass(frozen=True)
@@ -180,7 +183,9 @@ def record_field(
     image_bytes = sample.image_bytes + sum(image.size for image in saved.values())
     db.execute(update(samples).where(_s.id == sample_id).values(image_bytes=image_bytes))
     latest_field.show(db, sample.station_id, field_id, result)
-    republish(db, [sample_id])
+    stored = db.execute(select(func.count()).where(fields.c.sample_id == sample_id)).scalar_one()
+    if sample.finished_at or stored >= sample.fields * _GROWTH_BETWEEN_TALLIES:
+        republish(db, [sample_id])
     return True
 
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
 from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.output import print_json, print_table, remark
+from pollenmon.api.cli.selection_options import Resolution, Taxa, Zone
 from pollenmon.api.cli.series_options import End, SeriesName, Start, StationName, open_series, title_of
 
 app = typer.Typer()
 
-Resolution = Literal["sample", "1h", "3h", "1d"]
 _MEASURED = ["taxon", "grains/m³", "95 % interval", "count"]
 MAX_PRINTED = 200_000
 
@@ -54,13 +54,11 @@ def current(
 
 @app.command(rich_help_panel="Data")
 def concentrations(
-    taxon: Annotated[
-        list[str] | None, typer.Option(help="A taxon, a group or total. The default is each taxon.")
-    ] = None,
+    taxon: Taxa = None,
     start: Start = None,
     end: End = None,
     resolution: Annotated[Resolution, typer.Option(help="Each sample, or time-weighted means.")] = "sample",
-    zone: Annotated[str | None, typer.Option(help="The zone of days. The default is the station's.")] = None,
+    zone: Zone = None,
     day_start_hour: Annotated[int | None, typer.Option(help="The hour at which a day begins.")] = None,
     config: Config = DEFAULT_CONFIG,
     station: StationName = None,
