@@ -12,7 +12,7 @@ from pollenmon.api.dashboard.rendering import render
 from pollenmon.api.rest.access.callers import access_of
 
 router = APIRouter(include_in_schema=False)
-_log = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 
 def _form(status: int = 200, error: str = "", name: str = "") -> Response:
@@ -53,7 +53,7 @@ def log_in(request: Request, username: Annotated[str, Form()] = "", password: An
         response.headers["Retry-After"] = str(math.ceil(wait_s))
         return response
     if not access.accounts.check_password(username, password):
-        _log.warning("failed login from %s", client)
+        log.warning("failed login from %s", client)
         return _form(401, "The name or the password is wrong.", username)
     access.attempts.succeeded(client, username)
     return _logged_in(request, username)

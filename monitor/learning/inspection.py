@@ -1,0 +1,77 @@
+"""One particle in full: its facts, its image, and the reference grains that it is most like."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from pollenmon.errors import NotFoundError
+from pollenmon.monitor.learning.pictures import data_url, jpeg, sheet_columns
+from pollenmon.monitor.station.context import Station
+from pollenmon.monitor.station.models import active_model_id, model_path, read_model
+from pollenmon.monitor.store.edits import Edit, edits_of
+from pollenmon.monitor.store.images import read_image
+from pollenmon.monitor.store.review import Grain, StoredGrain, get_grain
+from pollenmon.stack import Stack, Vector
+
+
+@dataclass(frozen=True)
+class ImageFacts:
+    shape: tuple[int, ...]
+    voxel_size_um: Vector
+    columns: int
+    """Of the picture that holds every plane."""
+
+
+@dataclass(frozen=True)
+class GrainDetail(Grain):
+    start: datetime
+    end: datetime
+    pores_um: list[list[float]] | None
+    image: ImageFacts | None
+    edits: list[Edit]
+
+
+@dataclass(frozen=True)
+class ReferenceGrain:
+    label: str
+    name: str
+    distance: float
+    picture: str
+    """A data URL."""
+
+
+def _stored(station: Station, grain_id: int) -> StoredGrain:
+    with station.store.connect() as db:
+        return get_grain(db, station.id, grain_id)
+
+
+def grain_image(station: Station, grain_id: int) -> Stack:
+    return read_image(station.data_dir, _stored(station, grain_id).image)
+
+
+def grain_detail(station: Station, grain_id: int) -> GrainDetail:
+    with station.store.read() as db:
+        grain, edits = get_grain(db, station.id, grain_id), edits_of(db, grain_id)
+    image = None
+    with suppress(NotFoundError):
+        stack = read_image(station.data_dir, grain.image)
+        image = ImageFacts(stack.voxels.shape, stack.spacing_um, sheet_columns(len(stack.voxels)))
+    facts = vars(grain) | {"image": image, "edits": edits}
+    return GrainDetail(**{name: facts[name] for name in GrainDetail.__dataclass_fields__})
+
+
+def nearest_references(station: Station, grain_id: int) -> list[ReferenceGrain]:
+    """Among the active model's examples. A particle that this model has not judged is judged now."""
+    with station.store.read() as db:
+        grain, model_id = get_grain(db, station.id, grain_id), active_model_id(db, station.id)
+    if model_id is None:
+        return []
+    model = read_model(model_path(station, model_id))
+    if grain.model_id == model_id and grain.embedding:
+        nearest = model.nearest(np.frombuffer(grain.embedding, "<f4"), "3d" if grain.view == "3d" else "2d")
+    else:
+        verdict = model.judge(read_image(station.data_dir, grain.image))
+        nearest = model.nearest(verdict.embedding, verdict.view)
+    return [ReferenceGrain(one.label, one.name, one.distance, data_url(jpeg(one.thumbnail))) for one in nearest]

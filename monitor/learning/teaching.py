@@ -1,0 +1,73 @@
+"""From the station's labels to a model, and its comparison with the current one."""
+
+import math
+import zlib
+from collections import defaultdict
+from concurrent.futures import Executor
+from dataclasses import replace
+
+from pollenmon.errors import ConflictError
+from pollenmon.monitor.learning.audits import weighted_answers
+from pollenmon.monitor.learning.comparison import Pair, compare, slides_of
+from pollenmon.monitor.learning.reference import reference_images, slide_name
+from pollenmon.monitor.learning.results import Comparison
+from pollenmon.monitor.learning.vocabulary import known_taxa
+from pollenmon.monitor.recognition.model import Model
+from pollenmon.monitor.station.context import Station
+from pollenmon.monitor.station.models import active_model_id, install_model, model_path, read_model
+from pollenmon.monitor.store.images import image_path
+from pollenmon.monitor.training.census import LEAST_EXAMPLES
+from pollenmon.monitor.training.reference import Example, Reference, read_reference
+from pollenmon.monitor.training.train import TrainOptions, train
+from pollenmon.monitor.training.work import Workers
+from pollenmon.progress import Progress
+from pollenmon.taxa import taxon_id
+
+MOST_PER_CLASS = 1000
+HELD_BACK_SHARE = 1 / 3
+
+
+def _held_back(station: Station, current: Model | None) -> set[str]:
+    """A third of the audited samples that the current model has not learnt from, for a fair comparison."""
+    audited = {slide_name(station, one.sample_key) for one, _ in weighted_answers(station)} - slides_of(current)
+    shuffled = sorted(audited, key=lambda slide: zlib.crc32(slide.encode()))
+    return set(shuffled[: math.ceil(len(shuffled) * HELD_BACK_SHARE)])
+
+
+def _reference(station: Station, current: Model | None) -> Reference:
+    """The newest of each class's labelled particles, with the configured reference. Too small a class is left out."""
+    folder, held_back = station.config.learning.reference, _held_back(station, current)
+    base = read_reference(folder) if folder else Reference(())
+    spelt = {taxon_id(example.label): example.label for example in base.examples}
+    by_class = defaultdict(list)
+    for example in base.examples:
+        by_class[example.label].append(example)
+    for kept in reference_images(station):
+        label, slide = spelt.get(kept.label, kept.label), slide_name(station, kept.sample_key)
+        if slide not in held_back and len(by_class[label]) < MOST_PER_CLASS:
+            by_class[label].append(
+                Example(label, image_path(station.data_dir, kept.image), f"particle {kept.id}", slide)
+            )
+    usable = {label: own for label, own in by_class.items() if len(own) >= LEAST_EXAMPLES}
+    if len(usable) < 2:
+        aside = f", outside the {len(held_back)} audited samples that are held back" if held_back else ""
+        raise ConflictError(f"training needs two labels with at least {LEAST_EXAMPLES} particles each{aside}")
+    not_pollen = base.not_pollen | (usable.keys() - spelt.values() - known_taxa(station))
+    return replace(base, examples=tuple(one for own in usable.values() for one in own), not_pollen=not_pollen)
+
+
+def _inherited(current: Model | None) -> TrainOptions:
+    """The optics and the pore filter are the station's, whatever its grains are called."""
+    if current is None:
+        return TrainOptions()
+    psf = current.volume.recipe.psf if current.volume else None
+    return TrainOptions(modality=current.modality, psf=psf, pores=current.pores)
+
+
+def teach(station: Station, executor: Executor | None, progress: Progress) -> tuple[str, Comparison]:
+    """The new model is installed, but not activated. Gives its id."""
+    with station.store.read() as db:
+        current_id = active_model_id(db, station.id)
+    current = read_model(model_path(station, current_id)) if current_id else None
+    candidate = train(_reference(station, current), _inherited(current), executor, progress)
+    return install_model(station, candidate), compare(Pair(station, current, candidate, Workers(executor, progress)))

@@ -1,0 +1,126 @@
+"""Finding particles for people to look at. Each query reads one index, however many particles there are."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, Row, func, select, tuple_
+
+from pollenmon.errors import NotFoundError
+from pollenmon.monitor.store.tables.samples import AWAITS_REVIEW, models, particles, samples
+
+_p, _s = particles.c, samples.c
+_LABELLED = _p.corrected_label.is_not(None)
+State = Literal["open", "labelled"]
+
+
+@dataclass(frozen=True)
+class Grain:
+    """A stored particle, pollen or not."""
+
+    id: int
+    sample_id: int
+    label: str
+    best_guess: str | None
+    confidence: float
+    corrected_label: str | None
+    diameter_um: float
+    model_id: str | None
+
+
+@dataclass(frozen=True)
+class StoredGrain(Grain):
+    start: datetime
+    end: datetime
+    pores_um: list[list[float]] | None
+    image: str | None
+    view: str | None
+    embedding: bytes | None
+
+
+@dataclass(frozen=True)
+class Filter:
+    sample_id: int | None = None
+    label: str | None = None
+    """A person's label among the labelled, the model's among the rest."""
+    below: float | None = None
+    state: State = "open"
+
+
+@dataclass(frozen=True)
+class Kept:
+    """A particle with an image, and the sample that it came from."""
+
+    id: int
+    label: str
+    image: str
+    sample_key: str
+
+
+def _conditions(station_id: int, wanted: Filter) -> list[ColumnElement[bool]]:
+    labelled = wanted.state == "labelled"
+    conditions = [_LABELLED & _p.image.is_not(None) if labelled else AWAITS_REVIEW]
+    if wanted.sample_id is None:
+        conditions.append(_p.station_id == station_id)
+    else:  # Adding zero keeps the planner off the station's indexes: the sample's is far shorter.
+        conditions += [_p.sample_id == wanted.sample_id, _p.station_id + 0 == station_id]
+    if wanted.label is not None:
+        conditions.append((_p.corrected_label if labelled else _p.label) == wanted.label)
+    if wanted.below is not None:
+        conditions.append(_p.confidence < wanted.below)
+    return conditions
+
+
+def gallery(db: Connection, station_id: int, wanted: Filter, limit: int, after: int | None = None) -> list[Grain]:
+    """Particles with an image, the most doubtful first. `after` is the last one of the page before."""
+    query = select(*(_p[name] for name in Grain.__dataclass_fields__)).where(*_conditions(station_id, wanted))
+    if after is not None:
+        last = get_grain(db, station_id, after)
+        query = query.where(tuple_(_p.confidence, _p.id) > (last.confidence, last.id))
+    return [Grain(*row) for row in db.execute(query.order_by(_p.confidence, _p.id).limit(limit))]
+
+
+def get_grain(db: Connection, station_id: int, grain_id: int) -> StoredGrain:
+    columns = (_p[name] if name in _p else _s[name] for name in StoredGrain.__dataclass_fields__)
+    query = select(*columns).select_from(particles.join(samples, _s.id == _p.sample_id))
+    row = db.execute(query.where(_p.id == grain_id, _p.station_id == station_id)).first()
+    if row is None:
+        raise NotFoundError(f"this station has no particle {grain_id}")
+    return StoredGrain(*row)
+
+
+def awaiting_a_name(db: Connection, station_id: int, label: str, limit: int) -> list[Row[Any]]:
+    """Of the unclassified, which all have no confidence, these are the newest."""
+    query = select(_p.id, _p.model_id, _p.view, _p.pollen_like, _p.diameter_um, _p.embedding)
+    query = query.where(_p.station_id == station_id, _p.label == label, AWAITS_REVIEW)
+    return list(db.execute(query.order_by(_p.confidence.desc(), _p.id.desc()).limit(limit)))
+
+
+def labelled_counts(db: Connection, station_id: int) -> dict[str, int]:
+    """Of the particles with an image, by a person's label."""
+    query = select(_p.corrected_label, func.count()).where(
+        _p.station_id == station_id, _LABELLED, _p.image.is_not(None)
+    )
+    return dict(db.execute(query.group_by(_p.corrected_label)).tuples().all())
+
+
+def labelled_images(db: Connection, station_id: int) -> list[Kept]:
+    """The newest first."""
+    query = select(_p.id, _p.corrected_label, _p.image, _s.key).join(samples, _s.id == _p.sample_id)
+    rows = db.execute(query.where(_p.station_id == station_id, _LABELLED, _p.image.is_not(None)))
+    return sorted((Kept(*row) for row in rows), key=lambda kept: -kept.id)
+
+
+def recent_labels(db: Connection, station_id: int, sample_count: int) -> Counter[str]:
+    """How often each label occurs in the tallies of the newest samples."""
+    query = select(_s.counts, _s.others).where(_s.station_id == station_id).order_by(_s.id.desc()).limit(sample_count)
+    found: Counter[str] = Counter()
+    for counts, others in db.execute(query):
+        found.update(counts | others)
+    return found
+
+
+def recognised_taxa(db: Connection) -> set[str]:
+    """Those of every model that has judged a field."""
+    return {taxon for taxa in db.scalars(select(models.c.taxa)) for taxon in taxa}
