@@ -33,7 +33,7 @@ def _scatter(axes: Axes, measured: Floats, reference: Floats, result: Agreement)
 def comparison_picture(pairs: Pairs, file_format: str = "png") -> bytes:
     if file_format not in FORMATS or len(pairs.taxa) > MAX_TAXA:
         raise InputError(f"a plot is {', '.join(FORMATS)}, and holds at most {MAX_TAXA} taxa")
-    summary, times = pairs.summary(), pairs.start_us.astype("datetime64[us]")
+    summary, times = pairs.summary(), ((pairs.start_us + pairs.end_us) // 2).astype("datetime64[us]")
     figure = Figure(figsize=(11, 0.4 + 3.2 * len(pairs.taxa)), layout="constrained")
     rows = figure.subplots(len(pairs.taxa), 2, squeeze=False, width_ratios=(2.4, 1))
     references = " and ".join(summary.references)
@@ -43,7 +43,7 @@ def comparison_picture(pairs: Pairs, file_format: str = "png") -> bytes:
         lines = course.plot(times, ours, color=_OURS, linewidth=1.2)
         lines += course.plot(times, theirs, color=_THEIRS, linewidth=1.2, linestyle="--")
         course.legend(lines, [f" {summary.series}", f" {references}"], frameon=False, loc="upper right")
-        course.xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator()))
+        course.xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator()))  # type: ignore[no-untyped-call]
         course.set(ylabel="grains/m³", ylim=(0, None), title=display_name(result.taxon))
         _scatter(scatter, ours, theirs, result)
     figure.suptitle(f"{summary.series} against {references}, {summary.resolution}{', simulated' * summary.simulated}")

@@ -113,7 +113,13 @@ def _sheets(path: Path, sheet: str | None) -> Iterator[tuple[str, Iterator[Row]]
         for each in chosen:
             each.reset_dimensions()  # some writers state them wrongly
             if sheet or each.sheet_state == "visible":
-                yield each.title, ((line, list(map(_cell_text, row))) for line, row in enumerate(each.iter_rows(), 1))
+                yield (
+                    each.title,
+                    (
+                        (line, list(map(_cell_text, row[: MAX_COLUMNS + 1])))
+                        for line, row in enumerate(each.iter_rows(), 1)
+                    ),
+                )
 
 
 def _check_size(size: int) -> None:
@@ -151,7 +157,9 @@ def _table(rows: Iterable[Row], is_header: IsHeader, separator: str | None) -> T
 def _workbook_table(path: Path, is_header: IsHeader, sheet: str | None) -> Table | None:
     try:
         found = {name: table for name, rows in _sheets(path, sheet) if (table := _table(rows, is_header, None))}
-    except (zipfile.BadZipFile, KeyError, SyntaxError, OSError) as error:
+    except InputError:
+        raise
+    except Exception as error:  # the archive, its XML and each part of it fail in their own way
         raise InputError(f"it is damaged, or not an xlsx workbook ({error})") from error
     if len(found) > 1:
         raise InputError(f"the sheets {', '.join(found)} each hold a table: choose one with --sheet")
@@ -163,7 +171,9 @@ def _text_table(path: Path, is_header: IsHeader, encoding: str) -> Table | None:
     try:
         tables = (_table(_text_rows(path, separator, encoding), is_header, separator) for separator in _SEPARATORS)
         return next(filter(None, tables), None)
-    except (csv.Error, LookupError, UnicodeError) as error:
+    except InputError:
+        raise
+    except (csv.Error, LookupError, ValueError) as error:
         raise InputError(f"it cannot be read as a table ({error})") from error
 
 
@@ -178,6 +188,7 @@ def read_table(
     wanted: str = "at least two columns",
     sheet: str | None = None,
     encoding: str = "utf-8-sig",
+    allow_empty: bool = False,
 ) -> Table:
     """The header is the first row that `is_header` accepts. `wanted` describes it, for the error if there is none."""
     if not path.is_file():
@@ -190,7 +201,7 @@ def read_table(
         table = _workbook_table(path, is_header, sheet) if is_workbook else _text_table(path, is_header, encoding)
         if table is None:
             raise InputError(f"found no header with {wanted} (the file must be xlsx, or text in UTF-8)")
-        if not table.lines:
+        if not table.lines and not allow_empty:
             raise InputError("there are no rows below the header")
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from pollenmon.errors import InputError, NotFoundError
 from pollenmon.files import atomic_path
@@ -16,7 +16,14 @@ from pollenmon.files import atomic_path
 FACTS_NAME = "sample.toml"
 MAX_FACTS_BYTES = 2**16
 
-Positive = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
+
+def _not_a_truth_value(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("it must be a number")
+    return value
+
+
+Positive = Annotated[float, BeforeValidator(_not_a_truth_value), Field(gt=0, allow_inf_nan=False)]
 
 
 class SampleFacts(BaseModel):
@@ -54,6 +61,7 @@ class SampleFacts(BaseModel):
 def _known_entries(table: dict[str, Any]) -> dict[str, Any]:
     """Keys in any case, also under a heading. A laboratory's own keys are passed over, but not a misspelt one."""
     entries: dict[str, Any] = {}
+    others = []
     nested = [entry for value in table.values() if isinstance(value, dict) for entry in value.items()]
     for key, value in [*table.items(), *nested]:
         name = re.sub(r"[\s-]+", "_", key.strip().lower())
@@ -61,15 +69,22 @@ def _known_entries(table: dict[str, Any]) -> dict[str, Any]:
             raise InputError(f"{name} is given twice")
         if name in SampleFacts.model_fields:
             entries[name] = value
-        elif not isinstance(value, dict) and (
-            meant := difflib.get_close_matches(name, SampleFacts.model_fields, 1, 0.65)
-        ):
-            raise InputError(f"{key} is not a known key: is {meant[0]} meant?")
+        elif not isinstance(value, dict):
+            others.append(name)
+    for name in others:
+        if meant := difflib.get_close_matches(name, SampleFacts.model_fields.keys() - entries.keys(), 1, 0.65):
+            raise InputError(f"{name} is not a known key: is {meant[0]} meant?")
     return entries
 
 
+def facts_path(folder: Path) -> Path:
+    """In any letter case, as Windows may have saved it."""
+    usual = folder / FACTS_NAME
+    return usual if usual.exists() else next((p for p in folder.glob("[sS]*") if p.name.lower() == FACTS_NAME), usual)
+
+
 def read_facts(folder: Path) -> SampleFacts:
-    path = folder / FACTS_NAME
+    path = facts_path(folder)
     if not path.is_file():
         raise NotFoundError(f"{folder} is not a sample folder: it has no {FACTS_NAME}")
     if path.stat().st_size > MAX_FACTS_BYTES:

@@ -7,7 +7,7 @@ from pathlib import Path
 from pollenmon.errors import ConflictError, InputError
 from pollenmon.monitor.stacks.kinds import is_stack_file, natural_order, stack_files
 from pollenmon.monitor.stacks.reading import AS_RECORDED, ReadOptions, open_stack, read_stack
-from pollenmon.monitor.stacks.sample_facts import FACTS_NAME, SampleFacts, read_facts, write_facts
+from pollenmon.monitor.stacks.sample_facts import FACTS_NAME, SampleFacts, facts_path, read_facts, write_facts
 from pollenmon.monitor.stacks.writing import STACK_SUFFIX, write_stack
 from pollenmon.stack import Stack
 
@@ -58,7 +58,7 @@ def read_sample_folder(folder: Path) -> SampleFolder:
     fields = [path for path in fields if path.suffix.lower() not in (".png", ".jpg", ".jpeg", ".bmp")] or fields
     if not fields:
         raise InputError(f"{folder} holds no stack file")
-    used = {*fields, folder / FACTS_NAME}
+    used = {*fields, facts_path(folder)}
     return SampleFolder(folder, facts, tuple(fields), tuple(path for path in entries if path not in used))
 
 

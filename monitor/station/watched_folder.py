@@ -1,18 +1,18 @@
 """A source that takes sample folders as another program finishes them. It only ever reads the watched folder."""
 
 import os
-import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
+from time import monotonic
 
 from pollenmon.clock import Clock
 from pollenmon.errors import InputError, MissingExtraError
 from pollenmon.monitor.analysis.field import Field
 from pollenmon.monitor.stacks.reading import ReadOptions
-from pollenmon.monitor.stacks.sample_facts import FACTS_NAME, SampleFacts, read_facts
+from pollenmon.monitor.stacks.sample_facts import SampleFacts, facts_path, read_facts
 from pollenmon.monitor.stacks.sample_folder import FieldFile, SampleFolder, read_sample_folder
 from pollenmon.monitor.station.source import SampleFinished, SampleStarted
 from pollenmon.monitor.station.spool import Spool, SpoolFullError
@@ -38,7 +38,7 @@ def _sample_folders(folder: Path, depth: int = MAX_DEPTH) -> Iterator[tuple[Path
     for entry in list(os.scandir(folder)):
         with suppress(FileNotFoundError, PermissionError):
             if entry.is_dir() and not entry.name.startswith("."):
-                facts = Path(entry.path, FACTS_NAME)
+                facts = facts_path(Path(entry.path))
                 if facts.exists():
                     yield facts.parent, facts.stat().st_mtime_ns
                 elif depth > 1:
@@ -58,7 +58,7 @@ def _fingerprint(folder: Path) -> Fingerprint:
 @dataclass
 class _Waiting:
     fingerprint: Fingerprint
-    unchanged_since_s: float = field(default_factory=time.monotonic)
+    unchanged_since_s: float
     next_try_s: float = 0.0
     spooled: set[int] = field(default_factory=set)
 
@@ -68,10 +68,10 @@ class WatchedFolder:
         self, settings: FolderSettings, spool: Spool, clock: Clock, taken: Callable[[str], bool], data_dir: Path
     ) -> None:
         self._settings, self._spool, self._clock, self._taken = settings, spool, clock, taken
-        self._reasons = Reasons(data_dir / "set-aside", settings.path)
+        self._reasons = Reasons(data_dir / "set-aside-reasons", settings.path)
         self._waiting: dict[Path, _Waiting] = {}
         self._done: dict[Path, int] = {}
-        self._counted: dict[Path, SampleFacts] = {}
+        self._counted: dict[tuple[datetime, datetime], Path] = {}
         self._next_look_s = 0.0
         self._closed = False
         self._status = Status()
@@ -85,7 +85,7 @@ class WatchedFolder:
         self._closed = True
 
     def poll(self) -> None:
-        if time.monotonic() < self._next_look_s:
+        if monotonic() < self._next_look_s:
             return
         conditions = []
         try:
@@ -99,48 +99,49 @@ class WatchedFolder:
         waiting = sum(not self._reasons.is_refused(folder) for folder in self._waiting)
         self._status = Status([*conditions, *self._reasons.conditions()], {"samples_waiting": waiting})
         self.idle = not waiting
-        self._next_look_s = time.monotonic() + self._settings.poll_s
+        self._next_look_s = monotonic() + self._settings.poll_s
 
     def _look(self) -> None:
         present = dict(_sample_folders(self._settings.path))
         self._done = {folder: written for folder, written in self._done.items() if present.get(folder) == written}
-        self._counted = {folder: facts for folder, facts in self._counted.items() if folder in self._done}
+        self._counted = {interval: folder for interval, folder in self._counted.items() if folder in self._done}
         self._waiting = {folder: waiting for folder, waiting in self._waiting.items() if folder in present}
         self._reasons.keep_only(present)
-        for folder in sorted(present.keys() - self._done.keys()):
-            if folder in self._waiting or not self._was_taken(folder, present[folder]):
-                fingerprint = _fingerprint(folder)
-                if folder not in self._waiting or self._waiting[folder].fingerprint != fingerprint:
-                    self._waiting[folder] = _Waiting(fingerprint)
-        for folder, waiting in sorted(self._waiting.items()):
-            if not self._closed and self._try(folder, waiting):
+        for folder in sorted(present.keys() - self._done.keys() - self._waiting.keys()):
+            if self._was_taken(folder):
+                self._done[folder] = present[folder]
+            else:
+                self._waiting[folder] = _Waiting(_fingerprint(folder), monotonic())
+        for folder in sorted(self._waiting):
+            if not self._closed and self._try(folder):
                 del self._waiting[folder]
                 self._done[folder] = present[folder]
 
-    def _was_taken(self, folder: Path, written: int) -> bool:
-        """After a restart. A folder that was set aside for repeating another is looked at again instead."""
+    def _is_taken(self, facts: SampleFacts) -> bool:
+        return self._spool.is_finished(sample_key(facts)) or self._taken(sample_key(facts))
+
+    def _was_taken(self, folder: Path) -> bool:
+        """Before a restart, or under another name. A second folder of the same interval is to be set aside."""
         try:
             facts = read_facts(folder)
         except (InputError, OSError):
             return False
-        key = sample_key(facts)
-        if self._reasons.is_refused(folder) or not (self._spool.is_finished(key) or self._taken(key)):
+        if self._reasons.is_refused(folder) or (facts.start, facts.end) in self._counted or not self._is_taken(facts):
             return False
-        if facts in self._counted.values():
-            return False
-        self._done[folder], self._counted[folder] = written, facts
+        self._counted[facts.start, facts.end] = folder
         return True
 
-    def _try(self, folder: Path, waiting: _Waiting) -> bool:
-        now_s = time.monotonic()
+    def _try(self, folder: Path) -> bool:
+        if (fingerprint := _fingerprint(folder)) != self._waiting[folder].fingerprint:
+            self._waiting[folder] = _Waiting(fingerprint, monotonic())
+        waiting, now_s = self._waiting[folder], monotonic()
         unchanged_s = now_s - waiting.unchanged_since_s
         if unchanged_s < self._settings.settle_s or now_s < waiting.next_try_s:
             return False
-        patient = unchanged_s < self._settings.patience_s
         try:
             sample = read_sample_folder(folder)
             self._check_interval(sample.facts)
-            return self._take(sample, waiting, patient)
+            return self._take(sample, waiting, patient=unchanged_s < self._settings.patience_s)
         except (InputError, MissingExtraError, PermissionError) as error:
             self._reasons.write(folder, [str(error)], counted=False)
             waiting.next_try_s = now_s + _RETRY_S
@@ -149,10 +150,10 @@ class WatchedFolder:
     def _check_interval(self, facts: SampleFacts) -> None:
         if facts.end > self._clock.now() + _FUTURE and not facts.simulated:
             raise InputError(f"the sample ends in the future, at {facts.end.isoformat()}")
-        for other, counted in self._counted.items():
-            if counted.start < facts.end and facts.start < counted.end:
+        for (start, end), other in self._counted.items():
+            if start < facts.end and facts.start < end:
                 raise InputError(f"the sample's interval overlaps that of {other.name}, which was counted")
-        if self._spool.is_finished(sample_key(facts)) or self._taken(sample_key(facts)):
+        if self._is_taken(facts):
             raise InputError("a sample of this interval was counted before")
 
     def _fields(self, sample: SampleFolder) -> tuple[list[FieldFile], list[str]]:
@@ -191,7 +192,7 @@ class WatchedFolder:
             raise InputError("; ".join(faults))
         self._reasons.write(sample.path, faults, counted=True)
         self._spool.finish(SampleFinished(key, ("files_set_aside",) if faults else (), failed_fields=len(faults)))
-        self._counted[sample.path] = sample.facts
+        self._counted[sample.facts.start, sample.facts.end] = sample.path
         return True
 
 

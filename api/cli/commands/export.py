@@ -12,14 +12,16 @@ from pollenmon.api.cli.selection_options import Resolution, Taxa, Zone
 from pollenmon.api.cli.series_options import End, SeriesName, Start, StationName, open_series
 
 app = typer.Typer()
+Format = Literal["csv", "netcdf", "ebas", "silam", "atab"]
+_BY_SUFFIX: dict[str, Format] = {".nc": "netcdf", ".nas": "ebas", ".atab": "atab"}
 
 
 @app.command(rich_help_panel="Data")
 def export(
     output: Annotated[Path, typer.Option("--output", "-o", help="A file, a folder, a .zip, or - for standard output.")],
     file_format: Annotated[
-        Literal["csv", "netcdf", "ebas", "silam", "atab"], typer.Option("--format", case_sensitive=False)
-    ] = "csv",
+        Format | None, typer.Option("--format", case_sensitive=False, help="By default what the suffix says, or csv.")
+    ] = None,
     start: Start = None,
     end: End = None,
     taxon: Taxa = None,
@@ -39,6 +41,7 @@ def export(
     """Write a series as CSV, CF-netCDF, EBAS NASA Ames, SILAM (a file for each species) or ATAB."""
     from pollenmon.monitor.exchange.exports import exporting
 
+    file_format = file_format or _BY_SUFFIX.get(output.suffix.lower(), "csv")
     request = exporting.ExportRequest(file_format, resolution, taxon, start, end, zone, day_start_hour, allow_simulated)
     with open_series(config, station, series) as (local, _, found):
         files = exporting.export(local.store, found, request, local.clock.now(), local.config.ebas, remark)

@@ -1,6 +1,5 @@
 """EBAS NASA Ames 1001, the way into AutoPollen and SYLVA: the rows. `ebas_header` writes what stands above them."""
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -36,18 +35,19 @@ def _numflag(flags: tuple[str, ...], coverage_flag: int, missing: bool) -> str:
 
 def _outline(extract: Extract, members: Members) -> Outline:
     """A first pass over the period, for what the header must say of all of it."""
-    lengths: Counter[int] = Counter()
-    first, last, checked = None, 0, True
-    for values in extract.stretches([taxon for taxa in members.values() for taxon in taxa]):
-        final = values.rows(np.flatnonzero(~values.provisional))
-        if len(final):
-            first, last = int(final.start_us[0]) if first is None else first, int(final.end_us[-1])
-            lengths.update((final.end_us - final.start_us).tolist())
-            measured = ~np.isnan(final.concentration).all(axis=1)
-            checked &= all(CHECKED in flags for flags, counts in zip(final.flags, measured, strict=True) if counts)
-    if first is None:
+    stretches, checked = [np.empty((0, 3), np.int64)], set()
+    for values in extract.final_sums(members):
+        stretches.append(np.stack([values.start_us, values.end_us, values.provisional], axis=1))
+        measured = np.flatnonzero(~np.isnan(values.concentration).all(axis=1)).tolist()
+        checked |= {CHECKED in values.flags[row] for row in measured}
+    intervals = np.concatenate(stretches)
+    final = np.flatnonzero(intervals[:, 2] == 0)
+    if not len(final):
         raise InputError("an EBAS file cannot be empty, and this period has no final value")
-    return Outline(from_us(first), from_us(last), lengths.most_common(1)[0][0], checked)
+    start, end, _ = intervals[final[0] : final[-1] + 1].T
+    steps = np.diff(start) if len(start) > 1 else end - start
+    medians = (int(np.median(end - start)), int(np.median(steps)))
+    return Outline(from_us(start[0]), from_us(end[-1]), *medians, len(set(steps)) == 1, checked == {True})
 
 
 def _rows(values: Values, reference_us: int, with_uncertainty: bool) -> bytes:

@@ -15,8 +15,10 @@ _UNITS_US = {"y": 365 * DAY_US, "mo": 30 * DAY_US, "w": 7 * DAY_US, "d": DAY_US,
 class Outline:
     start: datetime
     end: datetime
-    interval_us: int
-    """The most frequent length."""
+    length_us: int
+    step_us: int
+    """From one start to the next. Both this and the length are medians."""
+    regular: bool
     checked: bool
     """Whether a person has signed off every value."""
 
@@ -35,7 +37,7 @@ def _period_code(length_us: int) -> str:
 
 
 def _listed(*texts: str) -> str:
-    return ", ".join('"{}"'.format(text.replace('"', '""')) if {",", '"'} & set(text) else text for text in texts)
+    return ", ".join('"{}"'.format(text.replace('"', '""')) if set(',:"') & set(text) else text for text in texts)
 
 
 def _variables(components: list[str], with_uncertainty: bool) -> list[tuple[str, str, str]]:
@@ -46,7 +48,8 @@ def _variables(components: list[str], with_uncertainty: bool) -> list[tuple[str,
         variables.append((f"{component}, 1/m3, Statistics=arithmetic mean", missing, title))
         if with_uncertainty:
             variables.append((f"{component}, 1/m3, Statistics=uncertainty", missing, f"{title}_unc"))
-        variables.append(("numflag, no unit", "9.999999999", f"flag_{title}"))
+        subject = f" {component}" * (len(components) > 1 and not with_uncertainty)  # as EBAS names a flag of one column
+        variables.append((f"numflag{subject}, no unit", "9.999999999", f"flag_{title}"))
     return variables
 
 
@@ -55,14 +58,14 @@ def _keys(
 ) -> list[tuple[str, object]]:
     station, lab, level = extract.station, settings.laboratory_code, "2" if outline.checked else "1.5"
     start, now = f"{outline.start:%Y%m%d%H%M%S}", f"{extract.now:%Y%m%d%H%M%S}"
-    period, step = _period_code(to_us(outline.end) - to_us(outline.start)), _period_code(outline.interval_us)
+    period, step = _period_code(to_us(outline.end) - to_us(outline.start)), _period_code(outline.step_us)
     component, method = components[0] if len(components) == 1 else "", f"{lab}_{settings.method}"
     name = [settings.station_code, start, now, "pollen_monitor", component, "aerosol", period, step]
     name += [f"{lab}_{settings.instrument_name}", method, f"lev{level}", "nas"]
     return [
         ("Data definition", "EBAS_1.1"),
-        ("Data license", settings.licence),
-        ("Set type code", "TI"),
+        ("Data license", _listed(settings.licence)),
+        ("Set type code", "TU" if outline.regular else "TI"),
         ("Timezone", "UTC"),
         ("File name", ".".join(name)),
         ("File creation", f"{now}000000"),
@@ -72,7 +75,7 @@ def _keys(
         ("Data level", level),
         ("Period code", period),
         ("Resolution code", step),
-        ("Sample duration", step),
+        ("Sample duration", _period_code(outline.length_us)),
         ("Station code", settings.station_code),
         ("Platform code", settings.platform_code or f"{settings.station_code[:-1]}S"),
         ("Station latitude", station.latitude),
@@ -105,7 +108,7 @@ def header(extract: Extract, settings: EbasSettings, components: list[str], outl
         " ".join(settings.projects),
         "1 1",
         f"{outline.reference:%Y %m %d} {extract.now:%Y %m %d}",
-        "0",
+        f"{outline.step_us / DAY_US:.6f}" if outline.regular else "0",
         "days from file reference point",
         str(len(descriptions)),
         " ".join("1" * len(descriptions)),

@@ -52,12 +52,13 @@ def export(
         station = get_station(db, series.station_id)
         hourly = request.format not in _MARKS_SIMULATED and span(db, series, "1h")
         resolution = request.resolution or ("1h" if hourly else "sample")
-        if not series.stamp:
-            remark(f"the series {series.name} has no values yet")
-        elif span(db, series, resolution) is None:
-            raise InputError(f"the series {series.name} was measured in longer intervals than {resolution}")
+        held = span(db, series, resolution)
+    if series.stamp and held is None:
+        raise InputError(f"the series {series.name} was measured in longer intervals than {resolution}")
     period = (request.start, request.end, request.zone, request.day_start_hour)
     selection = parse_selection(series, resolution, request.taxa, *period)
+    if held is None or (selection.start or held[0]) >= held[1] or (selection.end or held[1]) <= held[0]:
+        remark(f"the series {series.name} has no values in this period")
     extract = Extract(store, station, series, selection, selection.taxa or (), now, ebas, remark)
     # Imported on demand: netCDF needs an extra.
     writer = importlib.import_module(f"{__package__}.{'tidy_csv' if request.format == 'csv' else request.format}")

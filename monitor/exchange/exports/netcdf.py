@@ -95,7 +95,7 @@ def _append(file: Any, values: Values) -> None:
     file.resize_dimension("time", first + len(values))
     by_taxon = (values.concentration, *values.bounds, values.raw, values.count, values.coverage, values.revision)
     for name, numbers in zip(_BY_TAXON, by_taxon, strict=True):
-        file[name][:, first:] = numbers.T
+        file[name][:, first:] = np.asarray(numbers).T
     file["time"][first:] = values.start_us / 1e6
     file["time_bounds"][first:] = np.stack([values.start_us, values.end_us], axis=1) / 1e6
     file["analysed_volume"][first:] = values.analysed_volume_m3

@@ -9,7 +9,7 @@ from pollenmon.section import LocalPath, Section
 
 Format = Literal["csv", "netcdf", "ebas", "silam", "atab"]
 Line = Annotated[str, Field(pattern=r"^[^\x00-\x1f\x7f-\x9f\u2028\u2029]*$", max_length=255)]
-Person = Annotated[Line, Field(pattern=r'^[^,;"\x00-\x1f]+, [^,;"\x00-\x1f]+$')]
+Person = Annotated[Line, Field(pattern=r'^[^,;:"\x00-\x1f]+, [^,;:"\x00-\x1f]+$')]
 Word = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.+-]+$", max_length=60)]
 
 

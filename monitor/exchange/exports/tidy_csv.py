@@ -32,7 +32,8 @@ def _numbers(values: Values) -> list[str]:
     """Each cell's numbers as text. The JSON writer does that ten times as fast as `format`."""
     volume = np.broadcast_to(values.analysed_volume_m3[:, None], values.cells.shape)
     concentration, lower, upper, raw = (term.round(6) for term in (values.concentration, *values.bounds, values.raw))
-    terms = [concentration, lower, upper, values.count, volume.round(9), raw, values.coverage, values.revision]
+    revision = values.revision.astype(np.float64)
+    terms = [concentration, lower, upper, values.count, volume.round(9), raw, values.coverage, revision]
     text = orjson.dumps(np.stack(terms, axis=-1).reshape(-1, len(terms)), option=orjson.OPT_SERIALIZE_NUMPY).decode()
     return text.replace("null", "").replace(".0,", ",").replace(".0]", "]")[2:-2].split("],[")
 

@@ -46,7 +46,9 @@ class Layout:
 
 
 def _keys(header: Sequence[str]) -> list[str]:
-    return [_UNIT.sub("", _ZONE_WORD.sub("", column_key(name))) or ("value" if name else "") for name in header]
+    keys = [_UNIT.sub("", _ZONE_WORD.sub("", column_key(name))) or ("value" if name else "") for name in header]
+    timed = _stamp(keys) or _edge(keys, _START) or _edge(keys, _END)
+    return keys if timed or header[0] else ["date", *keys[1:]]  # pandas and R leave the first column without a name
 
 
 def _find(keys: list[str], names: Sequence[str]) -> tuple[int, ...]:

@@ -1,6 +1,7 @@
 """A file of concentrations, wide or tidy, as runs of a series."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,17 +15,19 @@ from pollenmon.monitor.aerobiology.values import Values, given_cells
 from pollenmon.monitor.exchange.imports.atab import is_atab, read_atab
 from pollenmon.monitor.exchange.imports.layout import Layout, column_taxon, find_layout, is_header
 from pollenmon.monitor.exchange.imports.options import ImportOptions
+from pollenmon.monitor.exchange.imports.tidying import check_names, with_second_header, without_remarks
 from pollenmon.monitor.exchange.imports.timing import Timing, read_timing
 from pollenmon.monitor.exchange.numbers import DecimalMark
 from pollenmon.monitor.exchange.tables import Table, read_table
-from pollenmon.taxa import taxon_id
+from pollenmon.taxa import known_id, taxon_id
 
 MAX_SITES = 200
 MAX_TAXA = 300
+MAX_VALUES = 20_000_000
+"""Intervals times taxa, of one station."""
 MAX_CONCENTRATION = 1e7
 _MISSING_CODES = (-99, -99.9, -999, -999.9, -9999, -99999)
 _MARKS: dict[str | None, DecimalMark] = {"point": ".", "comma": ","}
-_SUMMARY = re.compile(r"(grand |sub)?(total|sum|somme|gesamt|mean|average|mittel|moyenne|max|min)", re.IGNORECASE)
 _NO_OPTIONS, _UTC_DAY = ImportOptions(), Day()
 
 
@@ -37,29 +40,6 @@ class Readings:
     simulated: bool
     skipped_columns: list[str]
     notes: list[str]
-
-
-def _without_remarks(table: Table, layout: Layout) -> tuple[Table, list[str]]:
-    """Rows of units or totals, and footnotes, have no date. A row that has values and no such label must have one."""
-    dates = table.columns[layout.times[0]]
-    doubtful = {text for text in set(dates) if not text[:1].isdecimal()}
-    keep = [True] * len(dates)
-    for row in (row for row, text in enumerate(dates) if text in doubtful):
-        labels = [
-            column[row]
-            for place, column in enumerate(table.columns)
-            if place != layout.taxon or not row + 1 < len(dates)
-        ]
-        has_values = any(re.fullmatch(r"[\d.,'’\s]+", table.columns[place][row]) for place in layout.values)
-        is_dated = len(re.findall(r"\d+", dates[row])) > 1
-        keep[row] = (is_dated or has_values) and not any(map(_SUMMARY.match, labels[: 1 if is_dated else None]))
-        keep[row] &= has_values or sum(map(bool, labels)) > 1 or len(dates[row]) < 20
-    if all(keep):
-        return table, []
-    if not any(keep):
-        raise InputError(f"no row has a date in the column {table.header[layout.times[0]]}")
-    lines = [str(line) for line, kept in zip(table.lines, keep, strict=True) if not kept]
-    return table.where(keep), [f"lines without a date were left out: {', '.join(lines[:10])}{' …' * (len(lines) > 10)}"]
 
 
 def _codes(cells: list[str]) -> tuple[list[str], Instants]:
@@ -102,6 +82,8 @@ def _values(
 ) -> Values:
     """These rows in order of time. One that stands twice must agree with itself."""
     start, firsts, slots = np.unique(timing.start_us[rows], return_index=True, return_inverse=True)
+    if len(start) * len(taxa) > MAX_VALUES:
+        raise InputError(f"the file is past the limit of {MAX_VALUES:,} values: split it")
     end = timing.end_us[rows][firsts]
     clashes = (timing.end_us[rows] != end[slots]) | np.append(False, start[1:] < end[:-1])[slots]
     for problem, complaint in (
@@ -122,23 +104,46 @@ def _values(
     return replace(Values.null(start, end, kept), cells=given_cells(grid[:, filled]))
 
 
-def _of_site(table: Table, layout: Layout, site: str | None) -> Table:
-    if site is None:
-        return table
-    cells = [] if layout.site is None else table.columns[layout.site]
-    keep = [cell.casefold() == site.casefold() for cell in cells]
-    if not any(keep):
-        raise InputError(f"there is no station {site}; the file names {', '.join(sorted(set(cells))[:30]) or 'none'}")
-    return table.where(keep)
+def _site_key(name: str) -> str:
+    return "".join(re.findall(r"[^\W_]", unicodedata.normalize("NFKC", name).casefold()))
+
+
+def _sites(table: Table, layout: Layout) -> tuple[list[str], Instants]:
+    """The stations, each as it is first spelled, and each row's."""
+    spellings, rows = _codes([""] * len(table.lines) if layout.site is None else table.columns[layout.site])
+    merged = _codes(list(map(_site_key, spellings)))[1]
+    sites = [spellings[first] for first in np.unique(merged, return_index=True)[1]]
+    if len(sites) > 1 and "" in sites:
+        raise table.bad_cell(layout.site or 0, "", "names no station, unlike other rows")
+    return sites, merged[rows]
+
+
+def _of_site(table: Table, layout: Layout, site: str) -> Table:
+    sites, rows = _sites(table, layout)
+    keys = list(map(_site_key, sites))
+    if _site_key(site) not in keys:
+        raise InputError(f"there is no station {site}; the file names {', '.join(sites[:30]) or 'none'}")
+    return table.where((rows == keys.index(_site_key(site))).tolist())
+
+
+def _notes(layout: Layout, timing: Timing, sites: list[str], taxa: list[str]) -> list[str]:
+    unlisted = [taxon for taxon in taxa if known_id(taxon) is None]
+    notes = {
+        f"took MeteoSwiss's {layout.meteoswiss} columns": bool(layout.meteoswiss),
+        timing.note: True,
+        f"each of the file's {len(sites)} stations is a series of its own; --site takes only one": len(sites) > 1,
+        f"these are not listed taxa, and are kept under their own names: {', '.join(unlisted)}": bool(unlisted),
+    }
+    return [note for note, holds in notes.items() if holds]
 
 
 def _readings(table: Table, options: ImportOptions, station_day: Day) -> Readings:
+    table = with_second_header(table)
     layout = find_layout(table, options)
-    table, notes = _without_remarks(table, layout)
-    table = _of_site(table, layout, options.site)
-    sites, site_codes = _codes([""] * len(table.lines) if layout.site is None else table.columns[layout.site])
-    if len(sites) > 1 and "" in sites:
-        raise table.bad_cell(layout.site or 0, "", "names no station, unlike other rows")
+    check_names(table, layout)
+    table, notes = without_remarks(table, layout)
+    table = _of_site(table, layout, options.site) if options.site else table
+    sites, site_codes = _sites(table, layout)
     (taxa, codes), numbers = _taxa(table, layout), _concentrations(table, layout, options)
     if len(sites) > MAX_SITES or len(taxa) > MAX_TAXA:
         raise InputError(f"the file is past the limit of {MAX_SITES} stations or {MAX_TAXA} taxa")
@@ -147,8 +152,6 @@ def _readings(table: Table, options: ImportOptions, station_day: Day) -> Reading
     runs = {site: _values(timing, rows[site], taxa, codes, numbers, table.lines) for site in sites}
     mark = table.find("simulated")
     used = {*layout.times, *layout.values, layout.taxon, layout.site, mark}
-    if layout.meteoswiss:
-        notes.append(f"took MeteoSwiss's {layout.meteoswiss} columns")
     return Readings(
         {site: values for site, values in runs.items() if values.taxa},
         timing.day,
@@ -158,7 +161,7 @@ def _readings(table: Table, options: ImportOptions, station_day: Day) -> Reading
             for n, name in enumerate(table.header)
             if n not in used and (name or any(table.columns[n]))
         ],
-        [*notes, timing.note],
+        notes + _notes(layout, timing, sites, taxa),
     )
 
 

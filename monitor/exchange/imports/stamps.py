@@ -29,7 +29,7 @@ _STAMP = re.compile(
     r"\s*(?P<half>[ap]m)?\s*(?P<zone>z|utc|gmt|(?:utc|gmt)?[-+]\d\d?(?::?\d\d)?)?)?"
 )
 _OFFSET = re.compile(r"(?:utc|gmt|z)?\s*(?:(?P<sign>[-+])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?)?")
-_COMPACT = re.compile(r"((?:19|2[01])\d\d)(\d\d)(\d\d)(?:t?(\d\d)(\d\d)?(\d\d)?(z)?)?")
+_COMPACT = re.compile(r"((?:19|2[01])\d\d)(\d\d)(\d\d)(?:t?(\d\d)(\d\d)?(\d\d)?(z)?)?(?:[.,]0+)?")
 _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
 _UNIX = re.compile(r"1[0-8]\d{8}")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b")

@@ -69,7 +69,7 @@ def _recording(document: Any, scene: int | str | None) -> Recording:
     def plane(where: Selection) -> NDArray[Any]:
         # An Airyscan's detector elements add up to the confocal image.
         elements = [document.read(tuple(rectangle), {**where, "H": h}, key) for h in range(sizes.get("H", 1))]
-        pixels = elements[0] if len(elements) == 1 else np.sum(elements, axis=0, dtype=np.float32)
+        pixels: Any = elements[0] if len(elements) == 1 else np.sum(elements, axis=0, dtype=np.float32)
         return np.asarray(pixels[..., ::-1] if "S" in sizes else pixels[..., 0])
 
     def load(selection: Selection) -> NDArray[Any]:

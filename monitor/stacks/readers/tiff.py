@@ -74,6 +74,12 @@ def _scenes(tiff: Any) -> list[Any]:
     return scenes
 
 
+def _positions(series: Any) -> list[Selection]:
+    """An LSM keeps its stage positions and the tiles of a mosaic as axes of one series."""
+    lengths = {axis: length for axis, length in zip(series.axes, series.shape, strict=True) if axis in "PM"}
+    return [dict(zip(lengths, index, strict=True)) for index in np.ndindex(*lengths.values())]
+
+
 def _axes(series: Any) -> str:
     """Give a meaning to the axes that the file leaves unnamed."""
     axes, shape = re.sub("[IQ]", "?", series.axes), series.shape
@@ -89,9 +95,9 @@ def _axes(series: Any) -> str:
     return axes
 
 
-def _load(series: Any, axes: str, selection: Selection) -> NDArray[Any]:
+def _load(series: Any, axes: str, place: Selection, selection: Selection) -> NDArray[Any]:
     """Reads only the pages that hold the selection."""
-    index, shape = indices(axes, selection), series.shape
+    index, shape = indices(axes, {**place, **selection}), series.shape
     if all(axis in KEPT_AXES for axis in axes) and series.kind:
         return np.asarray(series.asarray(maxworkers=1))
     if series.dataoffset is not None:
@@ -136,14 +142,15 @@ def _with_metadata(recording: Recording, tiff: Any, page: Any, scene: int) -> Re
 
 def _recording(tiff: Any, scene: int | str | None) -> Recording:
     scenes = _scenes(tiff)
-    names = [series.name or "" for series in scenes]
-    number = choose("scene", scene, len(scenes), names)
+    places = [(number, place) for number, series in enumerate(scenes) for place in _positions(series)]
+    names = [scenes[number].name or "" for number, _ in places]
+    number, place = places[choose("scene", scene, len(places), names)]
     series = scenes[number]
     _check_whole(tiff, series)
 
     def with_axes(axes: str) -> Recording:
         sizes = dict(zip(axes, series.shape, strict=True))
-        plain = Recording("TIFF", sizes, series.dtype, partial(_load, series, axes), scenes=names)
+        plain = Recording("TIFF", sizes, series.dtype, partial(_load, series, axes, place), scenes=names)
         return _with_metadata(plain, tiff, series.keyframe, number)
 
     axes = _axes(series)

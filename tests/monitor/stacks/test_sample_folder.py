@@ -1,0 +1,76 @@
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+import tifffile
+
+from pollenmon.errors import ConflictError, InputError
+from pollenmon.monitor.stacks.sample_facts import read_facts
+from pollenmon.monitor.stacks.sample_folder import SampleFacts, read_sample_folder, write_sample_folder
+from pollenmon.stack import Stack
+
+FACTS = SampleFacts(
+    start=datetime(2026, 4, 6, 10, tzinfo=UTC),
+    end=datetime(2026, 4, 6, 11, tzinfo=UTC),
+    air_volume_m3=0.6,
+    deposit_area_mm2=16,
+)
+TEXT = "start = 2026-04-06T10:00:00Z\nend = 2026-04-06T11:00:00Z\nair_volume_m3 = 0.6\ndeposit_area_mm2 = 16\n"
+
+
+def test_a_sample_is_read_back_in_order_and_stray_files_are_named(tmp_path):
+    facts = FACTS.model_copy(update={"simulated": True})
+    write_sample_folder(tmp_path, facts, (Stack(np.full((2, 3, 3), n, "u1"), (1, 1, 1)) for n in range(3)))
+    for name in ("preview.jpg", "notes.txt", "._field-0001.ome.tif"):
+        (tmp_path / name).write_text("stray")
+    sample = read_sample_folder(tmp_path)
+    assert sample.facts == facts
+    assert [(field.read().voxels.max(), field.read().simulated) for field in sample.fields()] == [
+        (n, True) for n in range(3)
+    ]
+    assert [path.name for path in sample.skipped] == ["notes.txt", "preview.jpg"]
+    with pytest.raises(ConflictError):
+        write_sample_folder(tmp_path, facts, [])
+
+
+def test_each_scene_is_a_field_with_the_voxel_size_of_sample_toml(tmp_path):
+    (tmp_path / "sample.toml").write_text(TEXT + "voxel_size_um = [2, 0.5, 0.5]")
+    with tifffile.TiffWriter(tmp_path / "positions.ome.tif") as file:
+        for value in (7, 9):
+            file.write(np.full((5, 6, 6), value, "u1"), metadata={"axes": "ZYX"})
+    stacks = [field.read() for field in read_sample_folder(tmp_path).fields()]
+    assert [(stack.voxels.max(), stack.voxel_size_um) for stack in stacks] == [(7, (2, 0.5, 0.5)), (9, (2, 0.5, 0.5))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + TEXT.replace("\n", "\r\n"),
+        TEXT.replace("2026-04-06T10:00:00Z", '"2026-04-06 12:00+02:00"'),
+        TEXT.replace("0.6", '"0.6"'),
+        "[sample]\n" + TEXT.replace("air_volume_m3", "Air-Volume-M3"),
+        TEXT + 'operator = "night shift"\nstation = "roof"\nslide = 4\n',
+    ],
+)
+def test_sample_toml_as_people_type_it(tmp_path, text):
+    (tmp_path / "Sample.TOML").write_bytes(text.encode())
+    assert read_facts(tmp_path) == FACTS
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("10:00:00Z", "10:00:00", "start: .* no UTC offset"),
+        ("T11", "T09", "end must be after start"),
+        ("0.6", "0", "air_volume_m3: .* greater than 0"),
+        ("0.6", "nan", "air_volume_m3"),
+        ("0.6", "true", "air_volume_m3"),
+        ("0.6", "0,6", "line 3"),
+        ("deposit_area_mm2 = 16", "", "deposit_area_mm2: .*required"),
+        ("= 16", "= 16\ncolection_efficiency = 0.5", "is collection_efficiency meant"),
+    ],
+)
+def test_a_bad_sample_toml_names_the_key_and_the_cause(tmp_path, old, new, cause):
+    (tmp_path / "sample.toml").write_text(TEXT.replace(old, new))
+    with pytest.raises(InputError, match=cause):
+        read_facts(tmp_path)
