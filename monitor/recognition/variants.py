@@ -1,15 +1,75 @@
 """Other recordings that the same object could have given, so that a model learns what does not matter."""
 
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
+from pollenmon.monitor.recognition.features.body import Body, background_level
 from pollenmon.monitor.recognition.features.describe import Recipe
+from pollenmon.monitor.recognition.features.grid import Grid, Volume
 from pollenmon.stack import Stack
 
+SURVEY_HEIGHT_UM = 10.0
+"""Above the substrate, where a widefield survey is focused."""
 
-def variants(stack: Stack, recipe: Recipe, varied: bool) -> Iterator[Stack]:
-    """The object as recorded comes first."""
-    if recipe.view == "2d" and stack.is_volume:
-        yield replace(stack, voxels=stack.voxels.mean(axis=0, keepdims=True))
-    else:
-        yield stack
+
+def _generator(stack: Stack) -> np.random.Generator:
+    """Seeded by the object, so that training repeats exactly."""
+    return np.random.default_rng(zlib.crc32(stack.voxels[len(stack.voxels) // 2].tobytes()))
+
+
+def _above_background(stack: Stack) -> Volume:
+    values = stack.voxels.astype(np.float32)
+    values -= background_level(values)
+    return values
+
+
+def _with_shot_noise(signal: Volume, variance_per_gray: float, rng: np.random.Generator) -> Volume:
+    # Uniform draws are several times quicker than normal ones, and any smoothing makes them normal.
+    noise = rng.random(signal.shape, np.float32) - np.float32(0.5)
+    return np.asarray(signal + noise * np.sqrt(12 * variance_per_gray * np.abs(signal)), np.float32)
+
+
+def _variance_per_gray(signal: Volume) -> float:
+    """The recording's own shot noise, from fourth differences along x, which smooth structure hardly reaches."""
+    planes = signal[:: max(len(signal) // 8, 1)]
+    level = np.abs(planes[..., 2:-2])
+    bright = level > level.mean() if level.size else level > 0
+    ratios = np.square(np.diff(planes, 4)[bright]) / level[bright]
+    return float(np.median(ratios)) / (70 * 0.455) if ratios.size else 0.0
+
+
+def _coarser(stack: Stack, signal: Volume, noise: float, rng: np.random.Generator) -> Stack:
+    """Sampled more sparsely, along z more so. A coarser scan of the same optics is no more blurred."""
+    spacing = np.array(stack.spacing_um)
+    lateral = rng.uniform(1.0, 2.0)
+    coarse = np.maximum(spacing, spacing[2] * np.array([rng.uniform(lateral, 3.0), lateral, lateral]))
+    shape = np.maximum(np.ceil((np.array(signal.shape) - 1) * spacing / coarse), np.minimum(signal.shape, 3))
+    values = Grid(signal, np.zeros(3), spacing).resampled(np.zeros(3), shape, coarse, 0).values
+    return replace(stack, voxels=_with_shot_noise(values, noise, rng), voxel_size_um=(*coarse,))
+
+
+def volume_variants(stack: Stack) -> Iterator[Stack]:
+    """As with a dimmer lamp, and as with coarser voxels."""
+    rng, signal = _generator(stack), _above_background(stack)
+    noise = _variance_per_gray(signal)
+    yield replace(stack, voxels=_with_shot_noise(signal, rng.uniform(1, 3) * noise, rng))
+    yield _coarser(stack, signal, noise, rng)
+
+
+def survey_views(stack: Stack, recipe: Recipe, body: Body | None) -> Iterator[Stack]:
+    """What a survey shows of a volume: for widefield a plane at about its focus, else a noisy sum along z."""
+    rng, (depth_um, *pixel_um) = _generator(stack), stack.spacing_um
+    flat = replace(stack, voxels=stack.voxels[:1], voxel_size_um=(None, pixel_um[0], pixel_um[1]))
+    if recipe.modality == "widefield":
+        focus_um = body.centre_um[0] - body.axes_um[1] / 2 + SURVEY_HEIGHT_UM if body else SURVEY_HEIGHT_UM
+        for error_um in (0, -rng.uniform(1, 4), rng.uniform(1, 4)):
+            plane = int(np.clip(round((focus_um + error_um) / depth_um), 0, len(stack.voxels) - 1))
+            yield replace(flat, voxels=stack.voxels[plane : plane + 1])
+        return
+    column = stack.voxels.mean(axis=0, keepdims=True, dtype=np.float32)
+    column -= np.quantile(column, 0.05)
+    for noise in (0.04, rng.uniform(0.01, 0.04), rng.uniform(0.04, 0.09)):
+        yield replace(flat, voxels=_with_shot_noise(column, noise**2 * float(np.quantile(column, 0.98)), rng))

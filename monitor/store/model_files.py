@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -12,14 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pollenmon.errors import InputError, NotFoundError
-from pollenmon.files import atomic_path
+from pollenmon.errors import InputError
 from pollenmon.monitor.recognition.classifiers.discriminant import Discriminant
 from pollenmon.monitor.recognition.classifiers.svm import SupportVectorMachines
 from pollenmon.monitor.recognition.features.describe import FEATURES_VERSION, Recipe
 from pollenmon.monitor.recognition.model import Gallery, Model
 from pollenmon.monitor.recognition.part import Part
 from pollenmon.monitor.recognition.verdict import ClassInfo
+from pollenmon.monitor.store.array_files import Arrays, read_arrays, write_arrays
 from pollenmon.stack import Stack
 
 FORMAT = "pollenmon model"
@@ -27,7 +25,6 @@ FORMAT_VERSION = 1
 MAX_MODEL_BYTES = 2**30
 DEMO_MODEL = Path(__file__).with_name("demo-model.npz")
 
-Arrays = dict[str, NDArray[Any]]
 _PLAIN = ("id", "method", "modality", "simulated", "smallest_diameter_um", "largest_diameter_um", "provenance")
 
 
@@ -105,19 +102,8 @@ def identified(model: Model) -> Model:
 
 
 def save_model(path: Path, model: Model) -> None:
-    with atomic_path(path) as partial, partial.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **_encode(model))
+    write_arrays(path, _encode(model))
 
 
 def load_model(path: Path) -> Model:
-    if not path.is_file():
-        raise NotFoundError(f"{path}: there is no such model file")
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            if sum(entry.file_size for entry in archive.zip.infolist()) > MAX_MODEL_BYTES:
-                raise InputError(f"it unpacks to more than the limit of {MAX_MODEL_BYTES >> 20} MiB for a model")
-            return _decode(dict(archive))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"{path} is damaged, or is not a model made by `pollenmon train`") from error
+    return read_arrays(path, _decode, "model", "train", MAX_MODEL_BYTES)

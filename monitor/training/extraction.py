@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from pollenmon.errors import InputError
 from pollenmon.monitor.recognition.classifiers.common import Labelled
-from pollenmon.monitor.recognition.features.describe import Recipe, describe
-from pollenmon.monitor.recognition.variants import variants
+from pollenmon.monitor.recognition.features.describe import Description, Recipe, describe
+from pollenmon.monitor.recognition.variants import survey_views, volume_variants
 from pollenmon.monitor.recognition.verdict import View
 from pollenmon.monitor.stacks.reading import ReadOptions
 from pollenmon.monitor.training.census import Census
@@ -37,18 +37,20 @@ class ViewData:
 
 def _extract(recipes: Mapping[View, Recipe], varied: bool, reading: ReadOptions, example: Example) -> Extract:
     stack = stack_of(example, reading)
-    rows, size_um = {}, None
-    for view, recipe in recipes.items():
-        if view == "3d" and not stack.is_volume:
-            continue
-        try:
-            descriptions = [describe(one, recipe) for one in variants(stack, recipe, varied)]
-        except InputError as error:
-            raise InputError(f"{example.place}: {error}") from error
-        rows[view] = np.stack([description.features for description in descriptions])
-        if body := descriptions[0].body:
-            size_um = body.diameter_um, float(body.axes_um[0])
-    return Extract(rows, size_um)
+    described: dict[View, list[Description]] = {}
+    body = None
+    try:
+        if stack.is_volume and (recipe := recipes.get("3d")):
+            variants = volume_variants(stack) if varied and recipe.method == "default" else ()
+            described["3d"] = [describe(one, recipe) for one in (stack, *variants)]
+            body = described["3d"][0].body
+        if recipe := recipes.get("2d"):
+            pictures = list(survey_views(stack, recipe, body)) if stack.is_volume else [stack]
+            described["2d"] = [describe(one, recipe) for one in (pictures if varied else pictures[:1])]
+    except InputError as error:
+        raise InputError(f"{example.place}: {error}") from error
+    rows = {view: np.stack([one.features for one in own]) for view, own in described.items()}
+    return Extract(rows, (body.diameter_um, float(body.axes_um[0])) if body else None)
 
 
 def extract_all(census: Census, views: Sequence[View], reading: ReadOptions, workers: Workers) -> list[Extract]:

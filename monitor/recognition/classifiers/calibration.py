@@ -5,8 +5,10 @@ from scipy import optimize, special
 
 from pollenmon.monitor.recognition.classifiers.common import Floats, Indices
 
-KEPT_SHARE = 0.975
-"""Of known objects, the share that stays within its class's limit."""
+LOST_SHARE = 0.035
+"""Of known objects, the most that the limits may call unknown."""
+_LEAST_LIMIT = 2.0
+"""Times a class's median misfit. A tidy reference so loses fewer than its share."""
 SURE_ERROR = 0.003
 _PRIOR_EXAMPLES = 5
 """A class's own spread counts as much as that of all classes once it has this many examples."""
@@ -36,17 +38,18 @@ def blend(opinions: Floats, classes: Indices) -> tuple[Floats, float]:
     return best.x / spreads, float(best.fun)
 
 
-def typical_distances(distances: Floats, classes: Indices, examples: Floats) -> Floats:
-    """Each class's median distance, drawn towards that of all classes where it has few examples."""
-    logs = np.log(distances + 1e-9)
-    own = np.array([np.median(logs[classes == k]) if (classes == k).any() else 0 for k in range(len(examples))])
-    trust = np.where(examples > 1, examples / (examples + _PRIOR_EXAMPLES), 0)
-    return np.asarray(np.exp(trust * own + (1 - trust) * np.median(own[examples > 1])))
+def limits(misfits: Floats, classes: Indices, examples: Indices, lost_share: float) -> Floats:
+    """For each class, the misfit past which `lost_share` of held-out objects lie. `examples` counts each class's.
 
-
-def limit(distances: Floats, examples: int) -> float:
-    """The distance within which known objects stay. Few examples show no tail, so the limit is widened for them."""
-    return float(np.quantile(distances, KEPT_SHARE)) * (1 + 8 / examples) + 1e-9
+    The classes share one tail, each scaled by its median misfit, which is drawn towards that of all classes where
+    examples are few. Few examples also show little of the tail, so they widen the limit.
+    """
+    logs, rows = np.log(misfits + 1e-6), np.bincount(classes, minlength=len(examples))
+    own = np.array([np.median(logs[classes == index]) if count else 0 for index, count in enumerate(rows)])
+    trust = (rows > 0) * examples / (examples + _PRIOR_EXAMPLES)
+    typical = trust * own + (1 - trust) * np.median(own[rows > 0])
+    tail = np.quantile(logs - typical[classes], 1 - lost_share, weights=1 / rows[classes], method="inverted_cdf")
+    return np.asarray(np.exp(typical) * max(np.exp(tail), _LEAST_LIMIT) * (1 + 8 / examples.sum()))
 
 
 def sure_above(logits: Floats, classes: Indices) -> float:

@@ -7,7 +7,12 @@ import numpy as np
 from pollenmon.monitor.recognition.classifiers.common import Assessment, Floats, squared_distances
 
 KERNEL_SHRINKAGE = 0.85
+KEEN_SHRINKAGE = 0.08
 EMBEDDING_LENGTH = 32
+
+
+def compressed(features: Floats, median: Floats, width: Floats) -> Floats:
+    return np.asarray(np.arcsinh((features - median) / width))
 
 
 def flattened(standard: Floats, axes: Floats, variances: Floats, shrinkage: float) -> Floats:
@@ -18,44 +23,57 @@ def flattened(standard: Floats, axes: Floats, variances: Floats, shrinkage: floa
 
 @dataclass(frozen=True, eq=False)
 class Discriminant:
+    median: Floats
+    width: Floats
+    """Beyond this distance from its median a feature is compressed, so that one odd value cannot decide."""
     centre: Floats
     scale: Floats
     means: Floats
     """Of the classes, in standardised features."""
     projection: Floats
     """Onto the directions that part the classes, in which each class has about unit variance."""
+    keen_projection: Floats
+    """The same with little shrinkage, which decides less well but shows sooner that an object fits no class."""
     axes: Floats
     variances: Floats
-    shrinkage: Floats
+    """The main axes of the variation within classes, and the variance along each."""
     landmarks: Floats
     """The kernel machine's centres; none where it is not used."""
     kernel_gamma: Floats
     kernel_weights: Floats
     blend: Floats
     """The weights of the opinions."""
-    radii: Floats
-    """(2, classes): what each of the two distances is divided by."""
+    limits: Floats
+    """(2, classes): the two misfits at which an object becomes unknown."""
 
     def standardised(self, features: Floats) -> Floats:
-        return np.asarray((features - self.centre) / self.scale, np.float32)
+        return np.asarray((compressed(features, self.median, self.width) - self.centre) / self.scale, np.float32)
 
     def kernel(self, standard: Floats) -> Floats:
         points = flattened(standard, self.axes, self.variances, KERNEL_SHRINKAGE)
         return np.asarray(np.exp(-np.minimum(self.kernel_gamma * squared_distances(points, self.landmarks), 30)))
 
-    def measure(self, features: Floats) -> tuple[Floats, Floats, Floats]:
-        """Uncalibrated: the opinions (3, n, classes), the squared distances (2, n, classes) and the embedding."""
-        standard = self.standardised(features)
-        embedding = standard @ self.projection
-        between = squared_distances(embedding, self.means @ self.projection)
-        flat = flattened(np.vstack([standard, self.means]), self.axes, self.variances, float(self.shrinkage))
-        overall = squared_distances(flat[: len(standard)], flat[len(standard) :])
-        votes = self.kernel(standard) @ self.kernel_weights if len(self.landmarks) else np.zeros_like(between)
-        # The logarithm is the discriminant again, with the heavy tails of a Student distribution.
-        opinions = np.stack([-between, -np.log(between + self.projection.shape[1]), votes])
-        return opinions, np.stack([between, overall]), embedding[:, :EMBEDDING_LENGTH]
+    def _distances(self, standard: Floats, projection: Floats) -> Floats:
+        return squared_distances(standard @ projection, self.means @ projection)
+
+    def opinions(self, standard: Floats) -> Floats:
+        """(3, objects, classes): the discriminant with Gaussian tails, the same with heavy tails, and the kernel."""
+        distances = self._distances(standard, self.projection)
+        votes = self.kernel(standard) @ self.kernel_weights if len(self.landmarks) else np.zeros_like(distances)
+        return np.stack([-distances, -np.log(distances + self.projection.shape[1]), votes])
+
+    def misfits(self, standard: Floats) -> Floats:
+        """(2, objects, classes): along the directions that part the classes, and in all directions.
+
+        Damage moves an object a little in every direction, whereas another class differs just where classes do. So
+        the first is eased by the second.
+        """
+        flat = flattened(np.vstack([standard, self.means]), self.axes, self.variances, KEEN_SHRINKAGE)
+        overall = squared_distances(flat[: len(standard)], flat[len(standard) :]) + 1e-3
+        return np.stack([self._distances(standard, self.keen_projection) / np.sqrt(overall), overall])
 
     def assess(self, features: Floats) -> Assessment:
-        opinions, distances, embedding = self.measure(features)
-        novelty = np.sqrt((distances / self.radii[:, None]).sum(axis=0))
-        return Assessment(np.tensordot(self.blend, opinions, 1), novelty, embedding)
+        standard = self.standardised(features)
+        novelty = np.sqrt((self.misfits(standard) / self.limits[:, None]).max(axis=0))
+        logits = np.tensordot(self.blend, self.opinions(standard), 1)
+        return Assessment(logits, novelty, standard @ self.projection[:, :EMBEDDING_LENGTH])

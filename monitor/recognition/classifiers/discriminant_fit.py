@@ -7,84 +7,52 @@ from scipy import linalg
 
 from pollenmon.monitor.recognition.classifiers import calibration
 from pollenmon.monitor.recognition.classifiers.common import Floats, Labelled, chunks, squared_distances
-from pollenmon.monitor.recognition.classifiers.discriminant import KERNEL_SHRINKAGE, Discriminant, flattened
+from pollenmon.monitor.recognition.classifiers.discriminant import (
+    KEEN_SHRINKAGE,
+    KERNEL_SHRINKAGE,
+    Discriminant,
+    flattened,
+)
+from pollenmon.monitor.recognition.classifiers.scatter import Scatter, scatter_of
 
-SHRINKAGES = (0.03, 0.1, 0.3, 0.6)
-_AXES = 96
+SHRINKAGES = (0.03, 0.12, 0.35, 0.65)
 _LANDMARKS = 2000
 _KERNEL_RIDGE = 0.03
 _KERNEL_GAIN = 0.97
 """The kernel machine makes a model larger and slower, so it must bring the log loss down to this share."""
 
 
-@dataclass(frozen=True, eq=False)
-class _Scatter:
-    """The classes' means, and the eigenvectors of the variation within classes, in standardised features."""
-
-    centre: Floats
-    scale: Floats
-    means: Floats
-    axes: Floats
-    variances: Floats
+def _projection(scatter: Scatter, shrinkage: float) -> Floats:
+    """Fisher's directions, the most telling first, for a covariance that is shrunk towards the identity."""
+    shrunk = (1 - shrinkage) * scatter.within + shrinkage * np.eye(len(scatter.within), dtype=np.float32)
+    root = linalg.cholesky(shrunk, lower=True, check_finite=False)
+    white_means = linalg.solve_triangular(root, scatter.means.T, lower=True, check_finite=False)
+    directions = linalg.svd(white_means, full_matrices=False)[0][:, : len(scatter.means) - 1]
+    return np.asarray(linalg.solve_triangular(root, directions, trans="T", lower=True, check_finite=False), order="C")
 
 
-def _class_means(data: Labelled, weights: Floats) -> Floats:
-    sums = np.zeros((data.class_count, data.features.shape[1]))
-    for rows in chunks(len(weights)):
-        sums += (np.eye(data.class_count)[data.classes[rows]].T * weights[rows]) @ data.features[rows]
-    return np.asarray(sums / np.bincount(data.classes, weights)[:, None], np.float32)
+def _rounded(values: Floats) -> Floats:
+    """To half precision, which is ample for the two large arrays and lets a model's file compress."""
+    return values.astype(np.float16).astype(np.float32)
 
 
-def _spread(data: Labelled, means: Floats, weights: Floats) -> Floats:
-    variance = sum(weights[r] @ np.square(data.features[r] - means[data.classes[r]]) for r in chunks(len(weights)))
-    return np.asarray(np.sqrt(variance / weights.sum() + 1e-3 * means.var(axis=0) + 1e-8), np.float32)
-
-
-def _robust_weights(data: Labelled) -> Floats:
-    """Odd examples and motley classes, such as debris, count less towards the variation that all classes share."""
-    weights = 1 / np.sqrt(np.bincount(data.classes))[data.classes]
-    means = _class_means(data, weights)
-    precision = _spread(data, means, weights) ** -2
-    distances = np.concatenate(
-        [np.square(data.features[rows] - means[data.classes[rows]]) @ precision for rows in chunks(len(weights))]
-    )
-    usual = np.median([np.median(distances[data.classes == k]) for k in range(data.class_count)]) + 1e-9
-    return np.asarray(weights / np.maximum(distances / (1.5 * usual), 1) ** 2)
-
-
-def _scatter(data: Labelled) -> _Scatter:
-    weights = _robust_weights(data)
-    means = _class_means(data, weights)
-    centre, scale = means.mean(axis=0), _spread(data, means, weights)
-    roots = np.sqrt(weights / weights.sum()).astype(np.float32)[:, None]
-    residuals = ((data.features[r] - means[data.classes[r]]) / scale * roots[r] for r in chunks(len(weights)))
-    if len(weights) < len(scale):
-        few = np.vstack(list(residuals))
-        variances, vectors = linalg.eigh(few @ few.T, driver="evd")
-        axes = few.T @ vectors / np.sqrt(np.maximum(variances, 1e-4))
-    else:
-        variances, axes = linalg.eigh(sum(part.T @ part for part in residuals), driver="evd")
-    return _Scatter(centre, scale, (means - centre) / scale, axes[:, ::-1].copy(), np.maximum(variances[::-1], 0))
-
-
-def _linear(scatter: _Scatter, shrinkage: float) -> Discriminant:
-    white_means = flattened(scatter.means, scatter.axes, scatter.variances, shrinkage)
-    directions = linalg.svd(white_means, full_matrices=False)[2][: len(white_means) - 1]
-    projection = flattened(directions, scatter.axes, scatter.variances, shrinkage).T / shrinkage**0.5
+def _linear(scatter: Scatter, shrinkage: float) -> Discriminant:
     nothing = np.zeros(0, np.float32)
     return Discriminant(
+        median=scatter.median,
+        width=scatter.width,
         centre=scatter.centre,
         scale=scatter.scale,
         means=scatter.means,
-        projection=np.ascontiguousarray(projection),
-        axes=scatter.axes[:, :_AXES].copy(),
-        variances=scatter.variances[:_AXES],
-        shrinkage=np.array(shrinkage),
+        projection=_projection(scatter, shrinkage),
+        keen_projection=_projection(scatter, KEEN_SHRINKAGE),
+        axes=_rounded(scatter.axes),
+        variances=scatter.variances,
         landmarks=nothing,
         kernel_gamma=nothing,
         kernel_weights=nothing,
         blend=nothing,
-        radii=nothing,
+        limits=nothing,
     )
 
 
@@ -92,7 +60,7 @@ def _with_kernel(linear: Discriminant, data: Labelled) -> Discriminant:
     """Kernel ridge regression on a bounded number of landmarks, so that time grows linearly with the examples."""
     few = data.thinned(_LANDMARKS)
     chosen = linear.standardised(few.features[few.recorded])
-    landmarks = flattened(chosen, linear.axes, linear.variances, KERNEL_SHRINKAGE)
+    landmarks = _rounded(flattened(chosen, linear.axes, linear.variances, KERNEL_SHRINKAGE))
     gamma = 1 / (np.median(squared_distances(landmarks[::4], landmarks)) + 1e-6)
     machine = replace(linear, landmarks=landmarks, kernel_gamma=np.array(gamma, np.float32))
     count = data.class_count
@@ -110,11 +78,11 @@ def _with_kernel(linear: Discriminant, data: Labelled) -> Discriminant:
 class DiscriminantSettings:
     shrinkage: float
     blend: Floats
-    radii: Floats
+    limits: Floats
     sure_above: float
 
     def fit(self, data: Labelled) -> Discriminant:
-        linear = replace(_linear(_scatter(data), self.shrinkage), blend=self.blend, radii=self.radii)
+        linear = replace(_linear(scatter_of(data), self.shrinkage), blend=self.blend, limits=self.limits)
         return _with_kernel(linear, data) if self.blend[-1] else linear
 
     def summary(self) -> dict[str, object]:
@@ -122,32 +90,41 @@ class DiscriminantSettings:
 
 
 def _cross_validated(data: Labelled) -> tuple[Floats, Floats, Labelled]:
-    """Opinions and distances at each shrinkage, and the rows that they are of."""
+    """The opinions at each shrinkage, the misfits to the true class, and the rows that both are of."""
     opinions = np.zeros((len(SHRINKAGES), 3, len(data.classes), data.class_count), np.float32)
-    distances = np.zeros((len(SHRINKAGES), 2, len(data.classes)), np.float32)
+    misfits = np.zeros((2, len(data.classes)), np.float32)
     seen = np.zeros(len(data.classes), bool)
     for held in data.folds():
-        rest, features, own = data.where(~held), data.features[held], data.classes[held]
-        scatter = _scatter(rest)
-        for index, shrinkage in enumerate(SHRINKAGES):
-            linear = _linear(scatter, shrinkage)
-            scores, squares, _ = (linear if index else _with_kernel(linear, rest)).measure(features)
-            opinions[index][:, held], distances[index][:, held] = scores, squares[:, np.arange(len(own)), own]
+        rest, own = data.where(~held), data.classes[held]
+        scatter = scatter_of(rest)
+        first = _with_kernel(_linear(scatter, SHRINKAGES[0]), rest)
+        standard = first.standardised(data.features[held])
+        opinions[:, :, held] = first.opinions(standard)
+        for index, shrinkage in enumerate(SHRINKAGES[1:], 1):
+            other = replace(first, projection=_projection(scatter, shrinkage), landmarks=first.landmarks[:0])
+            opinions[index][:2, held] = other.opinions(standard)[:2]
+        misfits[:, held] = first.misfits(standard)[:, np.arange(len(own)), own]
         seen |= held
-    opinions[:, -1] = opinions[0, -1]
-    return opinions[:, :, seen], distances[:, :, seen], data.where(seen)
+    return opinions[:, :, seen], misfits[:, seen], data.where(seen)
+
+
+def _limits(misfits: Floats, held: Labelled, data: Labelled) -> Floats:
+    """The more classes there are, the more the directions that part them can show, and the more they are relied on."""
+    reliance = (data.class_count - 1) / (data.class_count + 4)
+    shares = calibration.LOST_SHARE * np.array([reliance, 1 - reliance])
+    examples = np.bincount(data.classes[data.recorded])
+    return np.stack(
+        [calibration.limits(own, held.classes, examples, share) for own, share in zip(misfits, shares, strict=True)]
+    )
 
 
 def tune(data: Labelled) -> DiscriminantSettings:
     data = data.thinned()
-    examples = np.bincount(data.classes[data.recorded]).astype(float)
-    opinions, distances, held = _cross_validated(data)
+    opinions, misfits, held = _cross_validated(data)
     trials = [calibration.blend(scores[:-1], held.classes) for scores in opinions]
     best = int(np.argmin([loss for _, loss in trials]))
     blend, loss = calibration.blend(opinions[best], held.classes)
     if loss > _KERNEL_GAIN * trials[best][1] - 0.005:
         blend = np.append(trials[best][0], 0)
-    radii = np.stack([calibration.typical_distances(part, held.classes, examples) for part in distances[best]])
-    radii *= calibration.limit((distances[best] / radii[:, held.classes]).sum(axis=0), int(examples.sum()))
     sure_above = calibration.sure_above(np.tensordot(blend, opinions[best], 1), held.classes)
-    return DiscriminantSettings(SHRINKAGES[best], blend, radii, sure_above)
+    return DiscriminantSettings(SHRINKAGES[best], blend, _limits(misfits, held, data), sure_above)

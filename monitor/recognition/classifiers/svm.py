@@ -21,11 +21,11 @@ class SupportVectorMachines:
     means: Floats
     sharpness: Floats
     """Turns decision values into logits."""
-    radii: Floats
+    limits: Floats
     """The squared distance from each class's mean at which an object becomes unknown."""
 
     def assess(self, features: Floats) -> Assessment:
         standard = (features - self.centre) / self.scale
         decisions = np.exp(-self.gamma * squared_distances(standard, self.vectors)) @ self.weights + self.offsets
-        novelty = np.sqrt(squared_distances(standard, self.means) / self.radii)
+        novelty = np.sqrt(squared_distances(standard, self.means) / self.limits)
         return Assessment(self.sharpness * decisions, novelty, standard)

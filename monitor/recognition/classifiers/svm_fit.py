@@ -23,7 +23,7 @@ _MOST_EXAMPLES = 5000
 class SvmSettings:
     radius: float
     sharpness: Floats
-    radii: Floats
+    limits: Floats
     sure_above: float = 1.0
 
     def fit(self, data: Labelled) -> SupportVectorMachines:
@@ -39,7 +39,7 @@ class SvmSettings:
         used = weights.any(axis=1)
         means = np.stack([standard[data.classes == index].mean(axis=0) for index in range(data.class_count)])
         return SupportVectorMachines(
-            centre, scale, standard[used], weights[used], offsets, gamma, means, self.sharpness, self.radii
+            centre, scale, standard[used], weights[used], offsets, gamma, means, self.sharpness, self.limits
         )
 
     def summary(self) -> dict[str, object]:
@@ -59,6 +59,5 @@ def tune(data: Labelled) -> SvmSettings:
     trials = {radius: _cross_validated(data, radius) for radius in RADII}
     best = max(RADII, key=lambda radius: (np.mean(trials[radius][0].argmax(axis=1) == classes), radius))
     decisions, distances = trials[best][0], trials[best][1][np.arange(len(classes)), classes]
-    radii = calibration.typical_distances(distances, classes, np.bincount(data.classes).astype(float))
-    radii *= calibration.limit(distances / radii[classes], len(classes))
-    return SvmSettings(best, calibration.blend(decisions[None], classes)[0], radii)
+    limits = calibration.limits(distances, classes, np.bincount(data.classes), calibration.LOST_SHARE)
+    return SvmSettings(best, calibration.blend(decisions[None], classes)[0], limits)

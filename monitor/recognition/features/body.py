@@ -1,6 +1,7 @@
 """Which voxels of a crop belong to the object in its middle."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from pollenmon.monitor.recognition.features.grid import Grid, Volume
 
 Mask = NDArray[np.bool_]
 _LARGEST_SIDE = 64
-_THRESHOLD = 0.4
+_THRESHOLD = 0.33
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +31,14 @@ class Body:
     """False where nothing stands out of the noise."""
 
 
-def faces(volume: Volume) -> Volume:
+def faces(volume: NDArray[Any]) -> NDArray[Any]:
     """The voxels on the six faces, which show the background however tight the crop."""
     return np.concatenate([volume[[0, -1]].ravel(), volume[:, [0, -1]].ravel(), volume[:, :, [0, -1]].ravel()])
 
 
-def background_level(volume: Volume) -> float:
+def background_level(volume: NDArray[Any]) -> float:
     """The mean of the faces without their bright outliers: a median alone would round to whole gray values."""
-    values = np.sort(faces(volume))
+    values = np.sort(faces(volume).astype(np.float32))
     low, middle = values[len(values) // 50], values[len(values) // 2]
     return float(values[values <= middle + 1.5 * (middle - low)].mean())
 
@@ -76,15 +77,19 @@ def _lit(values: Volume, window: Volume) -> Mask:
 
 
 def _central_object(lit: Mask, window: Volume) -> Mask:
-    """The most central large piece, with the loose pieces that lie mostly within its bounding box."""
+    """The most central large piece, with the pieces around or within it, such as a wall that stands off its content."""
     labels, count = ndimage.label(lit)
     if count == 1:
         return lit
-    pieces = labels[lit]
-    main = int(np.bincount(pieces, np.broadcast_to(window**2, lit.shape)[lit]).argmax())
-    box = ndimage.find_objects(labels, main)[-1]
-    keep = 2 * np.bincount(labels[box].ravel(), minlength=count + 1) > np.bincount(pieces)
-    return np.asarray(keep[labels] & lit)
+    boxes = np.array([[(side.start, side.stop) for side in box] for box in ndimage.find_objects(labels)])
+    starts, stops = boxes[..., 0], boxes[..., 1]
+    sizes = (stops - starts).prod(axis=1)
+    keep = np.arange(count) == np.bincount(labels[lit], np.broadcast_to(window**2, lit.shape)[lit]).argmax() - 1
+    for _ in range(2):
+        start, stop = starts[keep].min(axis=0), stops[keep].max(axis=0)
+        shared = np.maximum(np.minimum(stops, stop) - np.maximum(starts, start), 0).prod(axis=1)
+        keep |= 2 * shared > np.minimum(sizes, (stop - start).prod())
+    return np.asarray(np.append(False, keep)[labels])
 
 
 def _filled(lit: Mask) -> Mask:

@@ -1,23 +1,26 @@
 """From a cut-out object, as the camera gave it, to its features. Training and judging share this one path."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pollenmon.errors import InputError
+from pollenmon.monitor.recognition.deconvolution import deconvolve, wiener
 from pollenmon.monitor.recognition.features.body import Body, background_level, find_body
 from pollenmon.monitor.recognition.features.grid import Grid
 from pollenmon.monitor.recognition.features.image import IMAGE_FEATURES_VERSION, image_features
 from pollenmon.monitor.recognition.features.volume import VOLUME_FEATURES_VERSION, paper_features, volume_features
 from pollenmon.monitor.recognition.invariants import SCALES, gray_scale_invariants
 from pollenmon.monitor.recognition.verdict import View
-from pollenmon.stack import Modality, Stack
+from pollenmon.stack import Modality, Optics, Stack
 
 Method = Literal["default", "paper"]
 FEATURES_VERSION: dict[View, int] = {"2d": IMAGE_FEATURES_VERSION, "3d": VOLUME_FEATURES_VERSION}
 _STEPS_PER_BODY_VOXEL = 2.5
+_HAZE_STEPS = 2.3
 
 
 @dataclass(frozen=True)
@@ -39,16 +42,26 @@ class Description:
     body: Body | None = None
 
 
-def locate(stack: Stack, recipe: Recipe) -> tuple[Grid, Body]:
-    """A volume's gray values above their background, deconvolved where widefield, and the object in them."""
-    if recipe.modality == "widefield":
-        from pollenmon.monitor.recognition.deconvolution import deconvolve
+def _restored(optics: Optics | None, psf: Stack | None, grid: Grid) -> Grid:
+    z, y, x = grid.spacing_um.tolist()
+    return grid.holding(wiener(grid.values, (z, y, x), optics, psf))
 
+
+def locate(stack: Stack, recipe: Recipe) -> tuple[Grid, Body]:
+    """A volume's gray values above their background and haze, at most about one, and the object in them.
+
+    The default method deconvolves only what it measures at coarse scales. A wall's fine texture is clearer without.
+    """
+    widefield, step_um = recipe.modality == "widefield", _step_um(stack, recipe)
+    if widefield and recipe.method == "paper":
         stack = deconvolve(stack, recipe.psf)
-    values = stack.voxels.astype(np.float32, order="C")
-    values -= background_level(values)
+    background = background_level(stack.voxels)
+    values = np.subtract(stack.voxels, background, dtype=np.float32, order="C")
+    values *= 1 / (float(stack.voxels.max()) - background or 1)
     signal = Grid(values, np.zeros(3), np.array(stack.spacing_um))
-    return signal, find_body(signal, _STEPS_PER_BODY_VOXEL * _step_um(stack, recipe))
+    if widefield and recipe.method == "default":
+        signal = signal.without_haze(_HAZE_STEPS * step_um)
+    return signal, find_body(signal, _STEPS_PER_BODY_VOXEL * step_um)
 
 
 def describe(stack: Stack, recipe: Recipe) -> Description:
@@ -57,8 +70,10 @@ def describe(stack: Stack, recipe: Recipe) -> Description:
     if recipe.view == "2d":
         return Description(_paper_in_2d(stack, recipe) if recipe.method == "paper" else _picture(stack, recipe))
     signal, body = locate(stack, recipe)
-    features = paper_features if recipe.method == "paper" else volume_features
-    return Description(features(signal, body, _step_um(stack, recipe)), body)
+    if recipe.method == "paper":
+        return Description(paper_features(signal, body, _step_um(stack, recipe)), body)
+    restore = partial(_restored, stack.optics, recipe.psf) if recipe.modality == "widefield" else None
+    return Description(volume_features(signal, body, _step_um(stack, recipe), restore), body)
 
 
 def likeness_features(stack: Stack) -> NDArray[np.float32]:

@@ -1,11 +1,52 @@
-"""Smoothing and resampling a volume onto cubic voxels, as three matrix products."""
+"""Smoothing and resampling a volume, one axis at a time."""
 
 from dataclasses import dataclass
 
+import numba
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Volume = NDArray[np.float32]
+
+
+@numba.njit(cache=True, fastmath=True, nogil=True)
+def _gaussian_rows(first: float, step: float, sigma: float, weights: Volume) -> None:
+    """Row i averages the voxels around `first + i * step`. Voxels past either end count, but hold zero."""
+    for row in range(len(weights)):
+        centre, total = first + row * step, 0.0
+        for column in range(int(np.ceil(centre - 3.5 * sigma)), int(np.floor(centre + 3.5 * sigma)) + 1):
+            weight = np.exp(-0.5 * ((column - centre) / sigma) ** 2)
+            total += weight
+            if 0 <= column < weights.shape[1]:
+                weights[row, column] = weight
+        for column in range(weights.shape[1]):
+            weights[row, column] /= total
+
+
+@numba.njit(cache=True, fastmath=True, nogil=True)
+def _mix_planes_and_rows(z: Volume, y: Volume, source: Volume, plane: Volume, target: Volume) -> None:
+    """The matrix products along z and y, which skip the zeros and keep each plane in the cache."""
+    flat = plane.reshape(-1)
+    for i in range(len(z)):
+        flat[:] = 0
+        for j in range(z.shape[1]):
+            weight = z[i, j]
+            if weight != 0:
+                layer = source[j].reshape(-1)
+                for k in range(len(flat)):
+                    flat[k] += weight * layer[k]
+        for row in range(len(y)):
+            for j in range(y.shape[1]):
+                weight = y[row, j]
+                if weight != 0:
+                    for k in range(plane.shape[1]):
+                        target[i, row, k] += weight * plane[j, k]
+
+
+def _mixed(values: Volume, z: Volume, y: Volume, x: Volume) -> Volume:
+    rows = np.zeros((len(z), len(y), values.shape[2]), np.float32)
+    _mix_planes_and_rows(z, y, values, np.empty(values.shape[1:], np.float32), rows)
+    return (rows.reshape(-1, values.shape[2]) @ x.T).reshape(len(z), len(y), len(x))
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,34 +57,28 @@ class Grid:
     corner_um: NDArray[np.float64]
     spacing_um: NDArray[np.float64]
 
-    def axis_um(self, axis: int) -> NDArray[np.float64]:
-        return np.asarray(self.corner_um[axis] + self.spacing_um[axis] * np.arange(self.values.shape[axis]))
-
     def holding(self, values: ArrayLike) -> "Grid":
-        return Grid(np.asarray(values, np.float32), self.corner_um, self.spacing_um)
+        return Grid(np.ascontiguousarray(values, np.float32), self.corner_um, self.spacing_um)
 
-    def resampled(self, corner_um: ArrayLike, shape: ArrayLike, step_um: float, blur_um: float) -> "Grid":
-        """On cubic voxels, blurred by a Gaussian that is never too narrow to interpolate. Outside is zero."""
-        corner, sizes = np.asarray(corner_um, float), np.asarray(shape, int)
-        (z, in_z), (y, in_y), (x, in_x) = (
-            self._weights(axis, corner[axis] + step_um * np.arange(sizes[axis]), blur_um) for axis in range(3)
-        )
-        values = np.matmul(y, self.values[in_z, in_y, in_x])
-        values = (values.reshape(-1, values.shape[2]) @ x.T).reshape(len(values), -1)
-        return Grid((z @ values).reshape(sizes), corner, np.full(3, step_um))
+    def resampled(self, corner_um: ArrayLike, shape: ArrayLike, step_um: ArrayLike, blur_um: float) -> "Grid":
+        """On other voxels, blurred by a Gaussian that is never too narrow to interpolate. Outside is zero."""
+        corner, steps = np.asarray(corner_um, float), np.full(3, step_um, float)
+        z, y, x = (self._weights(axis, corner[axis], steps[axis], n, blur_um) for axis, n in enumerate(np.ravel(shape)))
+        return Grid(_mixed(self.values, z, y, x), corner, steps)
 
     def blurred(self, blur_um: float) -> "Grid":
-        return self.resampled(self.corner_um, self.values.shape, float(self.spacing_um[0]), blur_um)
+        return self.resampled(self.corner_um, self.values.shape, self.spacing_um, blur_um)
 
-    def _weights(self, axis: int, targets_um: NDArray[np.float64], blur_um: float) -> tuple[Volume, slice]:
-        spacing, size = self.spacing_um[axis], self.values.shape[axis]
-        targets = (targets_um - self.corner_um[axis]) / spacing
-        sigma = max(blur_um / spacing, 0.5)
-        first, last = int(np.floor(targets[0] - 3 * sigma)), int(np.ceil(targets[-1] + 3 * sigma))
-        offsets = ((np.arange(first, last + 1) - targets[:, None]) / sigma).astype(np.float32)
-        # Cut off, since weights near the smallest float make the matrix products many times slower.
-        weights = np.exp(-0.5 * np.minimum(offsets * offsets, 20)) * (np.abs(offsets) < 4)
-        weights /= weights.sum(axis=1, keepdims=True)
-        start = min(max(first, 0), size - 1)
-        stop = max(min(last + 1, size), start + 1)
-        return weights[:, start - first : stop - first], slice(start, stop)
+    def without_haze(self, blur_um: float) -> "Grid":
+        """Each plane less its own blurred copy, which is where the light from other planes is."""
+        y, x = (self._weights(a, self.corner_um[a], self.spacing_um[a], self.values.shape[a], blur_um) for a in (1, 2))
+        planes = np.eye(len(self.values), dtype=np.float32)
+        haze = _mixed(self.values, planes, y / y.sum(axis=1, keepdims=True), x / x.sum(axis=1, keepdims=True))
+        return self.holding(np.subtract(self.values, haze, out=haze))
+
+    def _weights(self, axis: int, first_um: float, step_um: float, count: float, blur_um: float) -> Volume:
+        spacing = self.spacing_um[axis]
+        weights = np.zeros((int(count), self.values.shape[axis]), np.float32)
+        first = (first_um - self.corner_um[axis]) / spacing
+        _gaussian_rows(first, step_um / spacing, max(blur_um / spacing, 0.5), weights)
+        return weights

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+from scipy import spatial, special
 
 DIRECTIONS = 1536
 DEGREE = 22
@@ -22,19 +22,39 @@ def directions(count: int = DIRECTIONS) -> NDArray[np.float32]:
     return np.stack([z, ring * np.sin(turn), ring * np.cos(turn)], axis=1).astype(np.float32)
 
 
-@cache
-def harmonics() -> NDArray[np.float32]:
-    """Real harmonics with a mean square of one, at the directions. Degree l has the rows l² to (l + 1)²."""
-    z, y, x = directions().T.astype(float)
-    legendre = special.sph_legendre_p_all(DEGREE, DEGREE, np.arccos(z))[0] * np.sqrt(4 * np.pi)
-    angles = np.arange(1, DEGREE + 1)[:, None] * np.arctan2(y, x)
+def harmonics_at(points: NDArray[np.float32], degree: int) -> NDArray[np.float32]:
+    """Real harmonics with a mean square of one, at these unit vectors. Degree l has the rows l² to (l + 1)²."""
+    z, y, x = points.T.astype(float)
+    legendre = special.sph_legendre_p_all(degree, degree, np.arccos(z))[0] * np.sqrt(4 * np.pi)
+    angles = np.arange(1, degree + 1)[:, None] * np.arctan2(y, x)
     cosines, sines = np.sqrt(2) * np.cos(angles), np.sqrt(2) * np.sin(angles)
     rows = [
         part
-        for l in range(DEGREE + 1)
+        for l in range(degree + 1)
         for part in (legendre[l, :1], legendre[l, 1 : l + 1] * cosines[:l], legendre[l, 1 : l + 1] * sines[:l])
     ]
     return np.concatenate(rows).astype(np.float32)
+
+
+@cache
+def harmonics() -> NDArray[np.float32]:
+    return harmonics_at(directions(), DEGREE)
+
+
+@cache
+def degrees() -> NDArray[np.intp]:
+    """Of each row of the harmonics."""
+    return np.repeat(np.arange(DEGREE + 1), 2 * np.arange(DEGREE + 1) + 1)
+
+
+@cache
+def neighbours() -> NDArray[np.intp]:
+    """The 12 nearest directions of each; shape (12, directions)."""
+    return np.ascontiguousarray(spatial.KDTree(directions()).query(directions(), 13)[1][:, 1:].T)
+
+
+def fold_axes() -> NDArray[np.float32]:
+    return directions(2 * _AXES)[:_AXES]
 
 
 def terms(degree: int) -> int:
@@ -45,7 +65,7 @@ def terms(degree: int) -> int:
 @cache
 def _belts() -> NDArray[np.float32]:
     """Harmonic coefficients of a wave of each fold around the equator of each axis: (2, folds, axes, terms)."""
-    axes = directions(2 * _AXES)[:_AXES]
+    axes = fold_axes()
     east = np.cross(axes, np.array([1, 0, 0], np.float32))
     east /= np.linalg.norm(east, axis=1, keepdims=True)
     around = east @ directions().T + 1j * (np.cross(axes, east) @ directions().T)

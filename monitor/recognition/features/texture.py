@@ -61,8 +61,9 @@ def _pool(gray: Volume, stride: int, span: int, depth: Volume, sums: Volume) -> 
                     sums[zone + 1, measure] += share * measures[measure]
 
 
-def texture_features(gray: Volume, stride: int, span: int, depth: Volume) -> Volume:
+def texture_features(gray: Volume, stride: int, span: int, depth: Volume, unit: float) -> Volume:
     """(zones, measures). `depth` rises from zero outside to one deep inside; differences reach over `span` voxels."""
     sums = np.zeros((ZONES, MEASURES), np.float32)
     _pool(gray, stride, span, depth, sums)
-    return np.asarray(np.log(sums[:, 1:] / (sums[:, :1] + 1) + 1e-3))
+    sums[:, 2] /= unit  # The mean square has the unit twice.
+    return np.asarray(np.log(sums[:, 1:] / (unit * (sums[:, :1] + 1)) + 1e-3))
