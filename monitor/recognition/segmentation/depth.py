@@ -14,7 +14,6 @@ from pollenmon.stack import Stack
 
 _EDGE_SECTIONED = 0.15  # Low, because the far side of an object fades.
 _EDGE_WIDEFIELD = 0.7
-_VALLEY = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +35,10 @@ def layers(volume: NDArray[np.float32], silhouette: Mask, foreground: Mask, stac
         return
     around = volume[:, ~foreground & ~silhouette]
     background = np.median(around, axis=1) if around.size else np.full(len(volume), volume.min())
-    profile = volume[:, silhouette].mean(axis=1) - background
-    cuts = [0, *_valleys(profile), len(volume)]
+    inside = np.sort(volume[:, silhouette], axis=1) - background[:, None]
+    profile, brightest = inside.mean(axis=1), inside[:, int(0.97 * inside.shape[1])]
+    # A hollow shell has little light in some planes, but in each of them some wall.
+    cuts = [0, *(cut for cut in _valleys(profile) if _is_valley(brightest, 0.4)[cut]), len(volume)]
     edge = _EDGE_WIDEFIELD if stack.modality == "widefield" else _EDGE_SECTIONED
     for start, stop in pairwise(cuts):
         own = silhouette
@@ -50,11 +51,14 @@ def layers(volume: NDArray[np.float32], silhouette: Mask, foreground: Mask, stac
             yield Layer(own, start + low, start + high, slice(start, stop), bool(cut))
 
 
-def _valleys(profile: NDArray[Any]) -> list[int]:
-    """The darkest plane of each stretch that is dark against both sides. A shell is as bright in every plane."""
+def _is_valley(profile: NDArray[Any], share: float) -> NDArray[np.bool_]:
     sides = np.minimum(np.maximum.accumulate(profile), np.maximum.accumulate(profile[::-1])[::-1])
-    dark = (profile < _VALLEY * sides) & (sides > _VALLEY * profile.max()) & (sides > 0)
-    stretches = np.flatnonzero(np.diff(dark, prepend=False, append=False)).reshape(-1, 2)
+    return np.asarray((profile < share * sides) & (sides > 0.2 * profile.max()) & (sides > 0))
+
+
+def _valleys(profile: NDArray[Any]) -> list[int]:
+    """The darkest plane of each stretch that is dark against both sides."""
+    stretches = np.flatnonzero(np.diff(_is_valley(profile, 0.25), prepend=False, append=False)).reshape(-1, 2)
     return [int(start + profile[start:stop].argmin()) for start, stop in stretches]
 
 

@@ -19,6 +19,7 @@ from pollenmon.monitor.recognition.segmentation.splitting import split
 from pollenmon.stack import Stack, Vector
 
 SMALLEST_DIAMETER_UM = 4.0
+_SLIVER_UM = 6.5
 _PAD = 4
 _CONTRAST_IN_NOISE = 2.5
 
@@ -79,7 +80,7 @@ def detect(stack: Stack) -> Segmentation:
             for layer in layers(coarse.volume[:, *window], part, foreground.mask[window], stack):
                 brightness = float(foreground.signal[window][layer.silhouette].mean())
                 objects.append(_measure(coarse, window, layer, brightness, touching))
-    return Segmentation(tuple(objects), coarse, view, occupied)
+    return Segmentation(tuple(found for found in objects if not _is_sliver(found)), coarse, view, occupied)
 
 
 def central_object(crop: Stack) -> Found | None:
@@ -105,10 +106,13 @@ def _with_hollows(mask: Mask) -> Mask:
     """Fill holes, and the inside of a ring with a small break in it, as a pore or a furrow leaves in a section."""
     padded = filled(with_margin(mask, 3))
     thick = ndimage.maximum_filter(padded, 3)
-    hollows = filled(thick) & ~thick
-    if hollows.any():
-        padded = filled(padded | ndimage.maximum_filter(hollows, 5))
-    return padded[3:-3, 3:-3]
+    hollows, _ = ndimage.label(filled(thick) & ~thick)
+    for index, (rows, columns) in enumerate(ndimage.find_objects(hollows), start=1):
+        window = np.s_[rows.start - 2 : rows.stop + 2, columns.start - 2 : columns.stop + 2]
+        hollow = hollows[window] == index
+        if area(hollow) > 12 and solidity(hollow) > 0.88:
+            padded[window] |= ndimage.maximum_filter(hollow, 5)
+    return filled(padded)[3:-3, 3:-3]
 
 
 def _stands_out(part: Mask, foreground: Foreground) -> bool:
@@ -118,6 +122,11 @@ def _stands_out(part: Mask, foreground: Foreground) -> bool:
     around = np.sort(foreground.signal[~foreground.mask & ~part])
     level = around[around.size // 4] if around.size else 0.0
     return bool(foreground.signal[part].mean() - level > _CONTRAST_IN_NOISE * foreground.noise[part].mean())
+
+
+def _is_sliver(found: Found) -> bool:
+    """So little of it reaches into the field that one object cannot be told from several."""
+    return found.touches_border and min(found.bounds.height_um, found.bounds.width_um) <= _SLIVER_UM
 
 
 def _touches(part: Mask, parts: list[Mask]) -> bool:
@@ -136,6 +145,8 @@ def _measure(coarse: Coarse, window: tuple[slice, slice], layer: Layer, brightne
         int(rows.min()) : int(rows.max()) + 1,
         int(columns.min()) : int(columns.max()) + 1,
     ]
+    last_row, last_column = np.subtract(coarse.volume.shape[1:], 1)
+    on_border = area((rows == 0) | (rows == last_row) | (columns == 0) | (columns == last_column))
     return Found(
         centre_um=(
             coarse.position_um(0, (layer.low + layer.high) / 2),
@@ -151,7 +162,7 @@ def _measure(coarse: Coarse, window: tuple[slice, slice], layer: Layer, brightne
         width_um=float(4 * np.sqrt(variances[0])),
         solidity=solidity(silhouette),
         brightness=brightness,
-        touches_border=any(box[axis].start == 0 or box[axis].stop == coarse.volume.shape[axis] for axis in (1, 2)),
+        touches_border=on_border > max(silhouette.shape) / 20,
         touches_another=touching,
         cut_in_depth=layer.cut,
         box=box,

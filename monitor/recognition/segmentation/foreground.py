@@ -19,6 +19,7 @@ _RIM_IN_NOISE = 1.4  # Six standard deviations of the band-passed noise.
 _RIM_IN_BRIGHTNESS = 0.06  # Haze and uneven light are smoother than this, however bright they are.
 _DARK_IN_NOISE = 1.5
 _SMALLEST_RIM = 3
+_CHANNEL = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,10 @@ def find_foreground(view: NDArray[np.float32], pixel_um: float) -> Foreground | 
         return None
     # What can be reached from the dark without crossing an edge is background, however brightly it is lit.
     ground = _joined_to(ndimage.minimum_filter(np.abs(relief) < 0.6 * edge, 3), dark, 1)
-    markers = (dark | (ground & ~ndimage.maximum_filter(rims, 11))) + 2 * rims.astype(np.int32)
+    ground &= ~ndimage.maximum_filter(rims, 11)
+    # So are the dark channels that run from it between two objects.
+    channels = _joined_to(dark | (lit < _CHANNEL * ndimage.grey_closing(lit, 7) - noise), dark, 1) & ~rims
+    markers = (ground | channels) + 2 * rims.astype(np.int32)
     grown = watershed(_slope(signal, noise), markers, mask=ndimage.maximum_filter(markers == 0, 3))
     return Foreground(rims | (grown == 2), rims, signal, noise)
 

@@ -9,10 +9,16 @@ from scipy.spatial import ConvexHull
 
 Mask = NDArray[np.bool_]
 SQUARE = np.ones((3, 3), bool)
+_HALVES = np.array([-0.5, 0.5])
 
 
 def area(mask: Mask) -> int:
     return int(np.count_nonzero(mask))
+
+
+def diameter(mask: Mask) -> float:
+    """Of the circle with its area."""
+    return float(2 * np.sqrt(area(mask) / np.pi))
 
 
 def with_margin(image: NDArray[Any], margin: int) -> NDArray[Any]:
@@ -21,6 +27,11 @@ def with_margin(image: NDArray[Any], margin: int) -> NDArray[Any]:
     padded = np.zeros((rows + 2 * margin, columns + 2 * margin), image.dtype)
     padded[margin : margin + rows, margin : margin + columns] = image
     return padded
+
+
+def closed(mask: Mask, radius: int) -> Mask:
+    """The mask without the bays that are too narrow for a square of this half width."""
+    return np.asarray(ndimage.grey_closing(with_margin(mask, radius), 2 * radius + 1)[radius:-radius, radius:-radius])
 
 
 def filled(mask: Mask) -> Mask:
@@ -32,11 +43,11 @@ def filled(mask: Mask) -> Mask:
 def solidity(mask: Mask) -> float:
     """The share of its convex hull that a mask fills."""
     rows = np.flatnonzero(mask.any(axis=1))
-    first = mask[rows].argmax(axis=1) - 0.5
-    last = mask.shape[1] - 0.5 - mask[rows, ::-1].argmax(axis=1)
-    ends = np.column_stack([np.tile(rows, 2), np.concatenate([first, last])])
-    half_row = np.array([0.5, 0])
-    corners = np.concatenate([ends + half_row, ends - half_row])
-    hull = ConvexHull(corners)
+    held = mask[rows]
+    ends = (held.argmax(axis=1) - 0.5, mask.shape[1] - 0.5 - held[:, ::-1].argmax(axis=1))
+    corners = np.empty((2, 2, len(rows), 2))
+    corners[..., 0] = rows + _HALVES[:, None, None]
+    corners[..., 1] = ends
+    hull = ConvexHull(corners.reshape(-1, 2))
     # The pixels' corners stand out from a smooth outline by about a quarter of a pixel.
-    return min(float(np.count_nonzero(mask) / (hull.volume - hull.area / 4)), 1.0)
+    return min(area(held) / max(float(hull.volume - hull.area / 4), 1), 1.0)
