@@ -15,6 +15,7 @@ from pollenmon.drivers.mock.slide import MountedSlide
 from pollenmon.drivers.mock.specimen.chance import generator
 from pollenmon.drivers.mock.specimen.detector import DETECTORS, SATURATION, detect
 from pollenmon.drivers.mock.specimen.optics import OBJECTIVE, band_efficiency
+from pollenmon.drivers.pictures import as_stack, checked_window
 from pollenmon.drivers.trap import Deposit
 from pollenmon.stack import Stack, Vector
 
@@ -106,27 +107,27 @@ class MockMicroscope:
 
     def snap(self, window: Window | None = None) -> Stack:
         """The confocal sweeps its focus within one quick frame, so that everything on the slide shows."""
-        return self._take(ZRange(self._position_um[0], self.info.z_step_um, 1), window or self.info.frame, survey=True)
+        return self._take(ZRange(self._position_um[0], self.info.z_step_um, 1), window, survey=True)
 
     def stack(self, z_range: ZRange, window: Window | None = None) -> Stack:
         self.info.limits.check_focus(z_range.first_um, z_range.last_um)
-        picture = self._take(z_range, window or self.info.frame, survey=False)
+        picture = self._take(z_range, window, survey=False)
         self._position_um = (z_range.last_um, *self._position_um[1:])
         return picture
 
     def close(self) -> None:
         self._open = False
 
-    def _take(self, z_range: ZRange, window: Window, survey: bool) -> Stack:
+    def _take(self, z_range: ZRange, window: Window | None, survey: bool) -> Stack:
         info, faults = self.info, self._faults()
-        _check_window(window, info)
+        window, at_um = checked_window(info, window), (z_range.first_um, *self._position_um[1:])
         _fail_to_take(faults)
         self._bleach_frame()
-        origin_um = info.origin_um((z_range.first_um, *self._position_um[1:]), window)
+        corner_um = info.origin_um(at_um, window)[1:]
         heights_um = np.array(z_range.positions_um) - self._focus_error_um(faults)
         confocal, shape = info.modality == "confocal", (window.height, window.width)
         exposure = self._exposure_ms / EXPOSURE_MS
-        light = self.slide.light(heights_um, origin_um[1:], shape, swept=confocal and survey)
+        light = self.slide.light(heights_um, corner_um, shape, swept=confocal and survey)
         lamp = self._lamp(faults) * exposure
         caught = (
             lamp * self._settings.brightness * band_efficiency(self._band.excitation_nm, self._band.emission_above_nm)
@@ -136,9 +137,8 @@ class MockMicroscope:
         plane_s = exposure * (math.prod(shape) * dwell_s if confocal else EXPOSURE_MS / 1000)
         self._clock.sleep(z_range.planes * (plane_s + _PLANE_OVERHEAD_S))
         if confocal:
-            self.slide.bleach(origin_um[1:], shape, lamp * z_range.planes / _CONFOCAL_BLEACHING_PLANES)
-        voxel_size_um = (None if survey else z_range.step_um, info.pixel_size_um, info.pixel_size_um)
-        return Stack(voxels, voxel_size_um, origin_um, info.modality, info.optics, True, info.saturation)
+            self.slide.bleach(corner_um, shape, lamp * z_range.planes / _CONFOCAL_BLEACHING_PLANES)
+        return as_stack(info, voxels, None if survey else z_range.step_um, at_um, window)
 
     def _lamp(self, faults: dict[str, MicroscopeFault]) -> float:
         """The light that reaches the slide, where a sound lamp behind an open shutter gives one."""
@@ -167,8 +167,3 @@ def _fail_to_take(faults: dict[str, MicroscopeFault]) -> None:
         threading.Event().wait()
     if "crash" in faults:
         signal.raise_signal(signal.SIGSEGV)
-
-
-def _check_window(window: Window, info: MicroscopeInfo) -> None:
-    if not all(0 <= side.start < side.stop <= end for side, end in zip(window.slices, info.frame_shape, strict=True)):
-        raise OutOfRangeError(f"{window} does not lie in the frame of {info.frame_shape} pixels")

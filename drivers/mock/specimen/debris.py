@@ -23,7 +23,8 @@ def _lying(chance: Chance) -> Floats:
 
 def _path(chance: Chance, steps: int, step_um: float, curl: float) -> list[tuple[Floats, Floats]]:
     """The pose and place of each link of a winding chain."""
-    pose, place, links = _lying(chance), np.zeros(3), []
+    links: list[tuple[Floats, Floats]] = []
+    pose, place = _lying(chance), np.zeros(3)
     for _ in range(steps):
         links.append((pose, place))
         axis = unit((pose[:, 0] + curl * chance.rng.standard_normal(3)) * [0.6, 1, 1])

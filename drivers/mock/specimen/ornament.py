@@ -45,7 +45,8 @@ def relief(surface: Surface, chance: Chance, ornament: Ornament, spacing_um: flo
     """The pattern's height: spines rise from zero to one, nets sink from zero to minus one."""
     match ornament:
         case "spines":
-            return np.clip(1 - cells(surface, chance, spacing_um, 0.1)[0] / (0.42 * spacing_um), 0, 1) ** 1.3
+            nearest, _ = cells(surface, chance, spacing_um, 0.1)
+            return np.asarray(np.clip(1 - nearest / (0.42 * spacing_um), 0, 1) ** 1.3)
         case "net":
             nearest, second = cells(surface, chance, spacing_um, 0.22)
             return within(second - nearest, 0.28 * spacing_um) - 1

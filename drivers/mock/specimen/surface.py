@@ -57,8 +57,8 @@ class Surface:
     def waves(self, chance: Chance, wavelength_um: float, axis: Floats | None = None) -> Floats:
         """Smooth noise with a standard deviation of one. Given an axis, its crests run across it."""
         count = 12
-        headings = chance.rng.standard_normal((count, 3))
-        headings = unit(headings if axis is None else axis + 0.2 * headings)
+        draws = chance.rng.standard_normal((count, 3))
+        headings = unit(draws if axis is None else axis + 0.2 * draws)
         wavenumbers = 2 * np.pi * self.size_um / wavelength_um * chance.rng.uniform(0.7, 1.3, (count, 1))
         phases = chance.rng.uniform(0, 2 * np.pi, (count, 1)).astype(np.float32)
         return np.asarray(np.sin(self.along(headings * wavenumbers) + phases).sum(0) * (2 / count) ** 0.5)
@@ -79,7 +79,7 @@ class Surface:
 
 
 def bump(distance: Floats, width: float) -> Floats:
-    return np.exp(-np.minimum(np.square(distance / float(width)), 30))
+    return np.asarray(np.exp(-np.minimum(np.square(distance / float(width)), 30)))
 
 
 def within(distance_um: Floats, edge_um: Floats | float) -> Floats:

@@ -1,0 +1,1 @@
+"""Any microscope that Micro-Manager can drive."""

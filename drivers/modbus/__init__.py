@@ -1,0 +1,1 @@
+"""A trap whose controller speaks Modbus TCP or RTU."""
