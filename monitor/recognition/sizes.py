@@ -21,9 +21,9 @@ class SizeRange:
 
     def could_hold(self, found: Found) -> bool:
         """Generous: it spares only the work on specks and threads."""
-        return found.diameter_um >= 0.7 * self.smallest_um and found.width_um >= 0.5 * self.smallest_um
+        return found.diameter_um >= 0.6 * self.smallest_um and found.width_um >= 0.45 * self.smallest_um
 
     def is_typical(self, found: Found) -> bool:
         """Within the range, and compact."""
-        fits = 0.9 * self.smallest_um <= found.diameter_um and found.length_um <= 1.15 * self.largest_um
+        fits = 0.8 * self.smallest_um <= found.diameter_um and found.length_um <= 1.15 * self.largest_um
         return fits and found.length_um < 1.7 * found.width_um and found.solidity > 0.92

@@ -43,13 +43,13 @@ def _cut_through_gaps(mask: Mask, foreground: Foreground) -> list[Mask]:
     for dark in _darks(mask, foreground):
         if misshapen.sum() < 2 * SMALLEST_PART:
             break
-        for patch in _dark_patches(opened & dark & ~foreground.rims, misshapen):
+        for patch in _dark_patches(mask & dark & ~foreground.rims, misshapen):
             trial = [filled(part) for part in cut_at_necks(opened & ~patch) if area(part) > 8]
             shore = ndimage.binary_dilation(patch, SQUARE)
             if sum(area(part) >= SMALLEST_PART and bool((part & shore).any()) for part in trial) < 3:
                 continue
             left = _misshapen(mask, trial)
-            if left.sum() < min(0.85 * misshapen.sum(), misshapen.sum() - area(patch) - 8):
+            if left.sum() < min(0.85 * misshapen.sum(), misshapen.sum() - area(patch & opened) - 8):
                 parts, opened, misshapen = trial, opened & ~patch, left
     return parts
 
