@@ -9,6 +9,7 @@ from pollenmon.errors import ConflictError, InputError, NotFoundError
 from pollenmon.monitor.aerobiology.corrections import CHANGES_VOLUME, Correction, Kind
 from pollenmon.monitor.store.counting import republish
 from pollenmon.monitor.store.reading import selected_taxa
+from pollenmon.monitor.store.samples import last_sample
 from pollenmon.monitor.store.series import Series, lock_series
 from pollenmon.monitor.store.tables.samples import corrections, samples
 from pollenmon.taxa import is_taxon
@@ -58,7 +59,8 @@ def _record(db: Connection, series: Series, correction_id: int) -> CorrectionRec
 def _samples_under(db: Connection, series: Series, correction: Correction) -> list[int]:
     query = select(samples.c.id, samples.c.start, samples.c.end).where(samples.c.series_id == series.id)
     if correction.start:
-        query = query.where(samples.c.end > correction.start)
+        reaching = last_sample(db, series.id, before=correction.start)
+        query = query.where(samples.c.start >= (reaching.start if reaching else correction.start))
     if correction.end:
         query = query.where(samples.c.start < correction.end)
     return [id_ for id_, start, end in db.execute(query) if correction.applies_to(start, end)]

@@ -9,7 +9,7 @@ from typing import Any, Self
 import orjson
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
-from pollenmon.errors import ConfigurationError, PollenmonError
+from pollenmon.errors import ConfigurationError, InputError, PollenmonError
 from pollenmon.extras import needs_extra
 from pollenmon.monitor.store import migrate
 
@@ -19,6 +19,10 @@ _PRAGMAS = ("page_size=8192", "journal_mode=WAL", "synchronous=FULL", "foreign_k
 
 class DatabaseUnavailableError(PollenmonError):
     """The database is locked, full, damaged or out of reach. The transaction left no trace, and may be tried again."""
+
+
+def _first_line(error: object) -> str:
+    return str(error).partition("\n")[0]
 
 
 def _to_json(value: object) -> str:
@@ -69,10 +73,12 @@ class Store:
         try:
             with self.engine.connect() as db:
                 yield db
+        except exc.DataError as error:  # PostgreSQL takes no text with a NUL in it, for one.
+            raise InputError(f"the database cannot hold this value: {_first_line(error.orig)}") from error
         except (exc.DBAPIError, exc.TimeoutError) as error:
             if type(error) not in (exc.OperationalError, exc.InterfaceError, exc.DatabaseError, exc.TimeoutError):
                 raise
-            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            cause = _first_line(getattr(error, "orig", error))
             raise DatabaseUnavailableError(f"the database cannot be used: {cause}") from error
 
     @contextmanager

@@ -76,7 +76,7 @@ def to_items(values: Values, grid: Grid, scheme: LevelScheme, wanted: NDArray[np
             "count": count,
             "analysed_volume_m3": volumes[row],
             "coverage": coverage,
-            "level": day and scheme.level(taxa[column], concentration),
+            "level": scheme.level(taxa[column], concentration) if day else None,
             "provisional": provisional[row],
             "flags": flags[row],
             "models": models[row],

@@ -61,7 +61,9 @@ def list_taxa(series: Series) -> TaxonList:
             dict(zip(scheme.levels[1:], limits, strict=True)) if limits else None,
         )
 
-    sums = taxa.sums_of(reported) | {name: [] for name in series.given_sums if name != taxa.UNKNOWN}
+    sums: dict[str, list[str]] = taxa.sums_of(reported) | {
+        name: [] for name in series.given_sums if name != taxa.UNKNOWN
+    }
     groups = [GroupEntry(name, taxa.display_name(name), members) for name, members in sums.items()]
     return TaxonList(scheme.name, list(scheme.levels), list(map(entry, dict.fromkeys([*reported, *taxa.TAXA]))), groups)
 

@@ -49,7 +49,7 @@ class SampleEntry:
 
 def _sample_entry(row: Row[*tuple[Any, ...]], series: Series, in_force: list[Correction]) -> SampleEntry:
     effect = effect_on(row.start, row.end, in_force)
-    facts = dict(row._mapping) | {
+    facts: dict[str, Any] = dict(row._mapping) | {
         "flags": sorted({*row.flags, *row.tally_flags, *effect.flags}),
         "valid": row.valid and not effect.voided,
         "provisional": row.finished_at is None,

@@ -79,7 +79,8 @@ def find_series(db: Connection, station: str, name: str | None = None) -> Series
     """Without a name, the instrument's; or the only imported one, at a station that has never measured."""
     rows = {row.name: row for row in db.execute(_SERIES.where(stations.c.code == station))}
     if not rows:
-        raise NotFoundError(f"there is no station {station!r}")
+        known = ", ".join(db.scalars(select(stations.c.code).order_by(stations.c.code).limit(5)))
+        raise NotFoundError(f"there is no station {station!r}" + (f": name one such as {known}" if known else ""))
     if name is None:
         filled = [row for row in rows.values() if row.stamp]
         is_archive = len(filled) == 1 and filled[0].imported

@@ -1,5 +1,7 @@
 """The newest values."""
 
+from functools import partial
+
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from typing_extensions import TypedDict
@@ -20,10 +22,10 @@ class Network(TypedDict):
 @router.get("/current", response_model=Current)
 async def current(request: Request, station: StationName = None, series: SeriesName = None) -> Response:
     """Every taxon's newest concentration, with its age and load level."""
-    local, read = await local_station(request), request.app.state.current.read
-    question = (station or local.config.station.id, series or None, local.clock.now())
+    local = await local_station(request)
+    read = partial(request.app.state.current.read, station or local.code, series or None, local.clock.now())
     # No writer holds up a reader of SQLite, and its answer takes less time than handing over to a thread.
-    answer = read(*question) if local.store.is_sqlite else await run_in_threadpool(read, *question)
+    answer = read() if local.store.is_sqlite else await run_in_threadpool(read)
     return json_response(request, answer, essence=answer | {"age_seconds": None})
 
 
