@@ -1,5 +1,6 @@
 """Trying the trap and the microscope."""
 
+import math
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from pollenmon.drivers.trap import Deposit
 from pollenmon.monitor.station.configuration import Configuration
 from pollenmon.monitor.station.doctor.findings import Finding
 from pollenmon.monitor.station.doctor.picture import save_test_picture
+from pollenmon.monitor.station.doctor.scale import check_scale
 from pollenmon.monitor.station.sampling.collection import SETTLING_S, flow_fault
 from pollenmon.monitor.station.sampling.tended_trap import TendedTrap
 from pollenmon.monitor.station.scanning.calibration import Calibration, calibrate
@@ -60,6 +62,13 @@ def _calibration_summary(found: Calibration, info: MicroscopeInfo) -> str:
     )
 
 
+def _small_move_um(info: MicroscopeInfo) -> tuple[float, float]:
+    """From the first spot towards the deposit, so within the limits. Unequal, so that swapped axes show."""
+    (y_um, x_um), (to_y_um, to_x_um) = info.layout.spots_um[0], info.layout.deposit_centre_um
+    side_um = min(info.frame_shape) * info.pixel_size_um
+    return math.copysign(side_um / 12, to_y_um - y_um), math.copysign(side_um / 6, to_x_um - x_um)
+
+
 def _calibration_trial(microscope: GuardedMicroscope, settings: ScanSettings, deposit: Deposit) -> Iterator[_Trial]:
     """The pictures are taken after a failed calibration too, since that is when they are wanted."""
     info, layout = microscope.info, microscope.info.layout
@@ -79,6 +88,10 @@ def _calibration_trial(microscope: GuardedMicroscope, settings: ScanSettings, de
         return microscope.snap(z_um, info.frame, info.exposure_ms)
 
     spot = picture(layout.spots_um[0], spot_um)
+    if findings[0].verdict == "ok":
+        moved_um = _small_move_um(info)
+        y_um, x_um = layout.spots_um[0]
+        findings.append(check_scale(spot, picture((y_um + moved_um[0], x_um + moved_um[1]), spot_um), moved_um))
     middle = picture(layout.deposit_centre_um, middle_um + settings.survey_height_um)
     yield _Trial(findings, {"Reference spot": spot, "Middle of the deposit": middle})
 

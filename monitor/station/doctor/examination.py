@@ -110,7 +110,7 @@ def _check_model(config: Configuration, info: MicroscopeInfo | None, has_databas
 def _check_area(config: Configuration, info: MicroscopeInfo, model: Model | None) -> Finding:
     """Whether a scan of the whole deposit can give a value at all."""
     try:
-        frame_um = frame_size_um(info, model and model.largest_diameter_um)
+        frame_um = frame_size_um(info, model.largest_diameter_um if model else None)
         fields = len(field_positions(info.layout, frame_um, "doctor"))
     except PollenmonError as error:
         return Finding("area", "fault", str(error), "Correct microscope.layout, or scan larger fields.")

@@ -74,7 +74,7 @@ def scan(microscope: GuardedMicroscope, job: ScanJob, progress: ScanProgress) ->
     """A field is never skipped, since the slow, full ones fail most: it is taken again, or the scan ends there."""
     model = _cached_model(job.model_path) if job.model_path else None
     info = microscope.info
-    points = field_positions(info.layout, frame_size_um(info, model and model.largest_diameter_um), job.key)
+    points = field_positions(info.layout, frame_size_um(info, model.largest_diameter_um if model else None), job.key)
     microscope.load(job.deposit)
     scanner = _CheckedFields(microscope, job, model)
     for point in points[progress.fields :]:
