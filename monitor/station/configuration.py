@@ -13,6 +13,7 @@ from pollenmon.errors import ConfigurationError
 from pollenmon.monitor.access.settings import AccessSettings
 from pollenmon.monitor.exchange.exports.settings import EbasSettings, ScheduledExport
 from pollenmon.monitor.learning.settings import LearningSettings
+from pollenmon.monitor.station.notifiers.settings import AlertSettings, MqttSettings, WebhookSettings
 from pollenmon.monitor.station.scanning.settings import ScanSettings
 from pollenmon.monitor.station.settings import (
     ClockSettings,
@@ -49,6 +50,9 @@ class Configuration(Section):
     learning: LearningSettings = LearningSettings()
     exports: tuple[ScheduledExport, ...] = ()
     ebas: EbasSettings | None = None
+    webhooks: tuple[WebhookSettings, ...] = ()
+    alerts: tuple[AlertSettings, ...] = ()
+    mqtt: MqttSettings | None = None
     cluster: ClusterSettings | None = None
     clock: ClockSettings | None = None
 

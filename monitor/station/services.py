@@ -3,7 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from pollenmon.monitor.exchange.exports.schedule import ExportSchedule
 from pollenmon.monitor.station.context import Station
+from pollenmon.monitor.station.notifiers.alerts import Alerts
+from pollenmon.monitor.station.notifiers.retrying import Retrying
+from pollenmon.monitor.station.notifiers.webhooks import Webhook
 from pollenmon.monitor.station.status import Condition
 
 
@@ -18,6 +22,21 @@ class Service:
     close: Callable[[], None] = lambda: None
 
 
+def _notifier(name: str, deliver: Callable[[], None], close: Callable[[], None] = lambda: None) -> Service:
+    return Service(name, 2, Retrying(name, deliver).run, close)
+
+
 def build_services(station: Station) -> list[Service]:
     services: list[Service] = []
+    if station.config.exports:
+        services.append(Service("exports", 10, ExportSchedule(station).run))
+    for number, webhook in enumerate(station.config.webhooks, 1):
+        services.append(_notifier(f"webhook_{number}", Webhook(station, webhook).deliver))
+    for number, alerts in enumerate(station.config.alerts, 1):
+        services.append(_notifier(f"alerts_{number}", Alerts(station, alerts).deliver))
+    if station.config.mqtt:
+        from pollenmon.monitor.station.notifiers.mqtt import MqttPublisher
+
+        publisher = MqttPublisher(station, station.config.mqtt)
+        services.append(_notifier("mqtt", publisher.deliver, publisher.close))
     return services
