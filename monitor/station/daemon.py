@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from typing import Self
 
@@ -12,7 +12,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 
 from pollenmon.monitor.station import systemd
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.station.control import current_mode, note
+from pollenmon.monitor.station.control import current_mode
 from pollenmon.monitor.station.dispatch.dispatcher import Dispatcher
 from pollenmon.monitor.station.dispatch.judge import Judge
 from pollenmon.monitor.station.dispatch.ledger import Ledger
@@ -26,8 +26,9 @@ from pollenmon.monitor.station.sampling.sampler import Sampler
 from pollenmon.monitor.station.services import Service, build_services
 from pollenmon.monitor.station.sources import build_source
 from pollenmon.monitor.station.spool import Spool
-from pollenmon.monitor.station.status import Status
+from pollenmon.monitor.station.status import Mode, Status
 from pollenmon.monitor.station.stepping import Pacer
+from pollenmon.monitor.store.database import DatabaseUnavailableError
 
 log = logging.getLogger(__name__)
 
@@ -58,8 +59,7 @@ class Daemon:
         self._reporting = Guarded("report", self._reporter.record, "warning")
         self._reporting_lock = threading.Lock()
         self._orders_s = self._adopted_s = -float("inf")
-        self._polled_s: float | None = None
-        self._has_announced_start = False
+        self._polled: tuple[datetime, Mode] | None = None
         self._parts = ExitStack()
 
     def __enter__(self) -> Self:
@@ -73,9 +73,8 @@ class Daemon:
 
     @property
     def source_is_idle(self) -> bool:
-        """Whether the source has seen the present station time, and has nothing in hand."""
-        elapsed_s = self.station.clock.elapsed_s()
-        return self._polled_s == elapsed_s and self._source.idle
+        """Whether the source has seen the present station time and mode, and has nothing in hand."""
+        return self._polled == (self.station.clock.now(), self._reporter.mode) and self._source.idle
 
     @property
     def is_idle(self) -> bool:
@@ -98,6 +97,10 @@ class Daemon:
         self._source = build_source(station, self.spool, self._judge.path_for_scanning, self._ledger.is_taken)
         parts.callback(self._sign_off)
         parts.callback(self._source.close)
+        if isinstance(self._source, Sampler):
+            self._reporter.mode = self._source.mode
+        with suppress(DatabaseUnavailableError):  # Sampling does not wait for it.
+            self._reporter.sign_on()
         workers = self._given_workers or start_workers(config)
         parts.callback(workers.close)
         wake = self._measuring.wake
@@ -105,7 +108,7 @@ class Daemon:
         self._reprocessor = Reprocessor(station, workers, self._judge, wake)
         self._reporter.parts += [self._source.status, workers.status, self._judge.status, self._queue_status]
         self._reporter.parts += [self._sampling.status, self._measuring.status, self._reporting.status]
-        # A station that was paused must know it before anything moves. Without a database it samples.
+        # A station that was paused must know it before anything moves.
         Guarded("dispatch", self._follow_orders, "fault").run()
         loops = [self._sampling, self._measuring]
         if config.clock and self._paced:
@@ -138,13 +141,13 @@ class Daemon:
         parts.callback(scheduler.shutdown)
 
     def _poll_source(self) -> None:
-        elapsed_s = self.station.clock.elapsed_s()
+        now, mode = self.station.clock.now(), self._reporter.mode
         if isinstance(self._source, Sampler):
-            self._source.mode = self._reporter.mode
+            self._source.mode = mode
             self._source.poll()
-        elif self._reporter.mode == "running":
+        elif mode == "running":
             self._source.poll()
-        self._polled_s = elapsed_s
+        self._polled = now, mode
 
     def _measure(self) -> None:
         self.station.prepare()
@@ -157,11 +160,8 @@ class Daemon:
         self._reprocessor.step()
 
     def _follow_orders(self) -> None:
-        station, station_id = self.station, self.station.prepare()
-        if not self._has_announced_start:
-            with station.store.write() as db:
-                note(db, station, "started", "The daemon started")
-            self._has_announced_start = True
+        self._reporter.sign_on()
+        station, station_id = self.station, self.station.id
         if self._new_model:
             adopt_configured_model(station, self._new_model)
             self._new_model = None
@@ -180,5 +180,5 @@ class Daemon:
 
     def _sign_off(self) -> None:
         self.station.live_report = None
-        Guarded("report", lambda: self._reporter.record(running=False), "warning").run()
+        Guarded("report", self._reporter.sign_off, "warning").run()
         log.info("the daemon has stopped")

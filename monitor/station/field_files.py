@@ -42,9 +42,9 @@ def _image(archive: Any, number: int, facts: dict[str, Any]) -> Stack:
     return Stack(**values)
 
 
-def read_field(file: Path | BinaryIO) -> Field:
+def read_field(path: Path) -> Field:
     try:
-        with np.load(file, allow_pickle=False) as archive:
+        with np.load(path, allow_pickle=False) as archive:
             header = orjson.loads(archive["header"].tobytes())
             if header["format"] != FORMAT_VERSION:
                 raise ValueError(f"it has format {header['format']}, and this version reads {FORMAT_VERSION}")

@@ -43,6 +43,7 @@ _MOCK: Tables = {
     "retention": {"spool_gb": 1.0, "images_gb": 0.5, "min_free_gb": 0.2},
     "clock": {"start": datetime(2024, 4, 14, 10, tzinfo=UTC), "rate": 120.0},
 }
+_NARROW_LIMITS = {"x_um": [-2500.0, 2500.0], "y_um": [-2500.0, 2500.0], "z_um": [-60.0, 120.0]}
 
 
 def _tables(driver: str) -> Tables:
@@ -51,7 +52,7 @@ def _tables(driver: str) -> Tables:
     if driver == "folder":
         return {"folder": {}}
     microscope = required_examples(registry.find_driver("microscope", driver).settings)
-    return {"microscope": {"driver": driver, **microscope}, "trap": {"driver": "fixed_flow"}}
+    return {"microscope": {"driver": driver, **microscope, "limits": _NARROW_LIMITS}, "trap": {"driver": "fixed_flow"}}
 
 
 def _lines(tables: Tables) -> Iterator[str]:

@@ -45,11 +45,15 @@ def _health(code: str, simulated: bool, report: Report) -> Health:
 
 
 def _absent(last: Report | None, why: Condition) -> Report:
-    return Report(datetime.now(UTC), False, last.mode if last else "running", last and last.model_id, [why], {})
+    return Report(datetime.now(UTC), "", False, last.mode if last else "running", last and last.model_id, [why], {})
+
+
+def is_alive(report: Report) -> bool:
+    return report.running and abs((datetime.now(UTC) - report.written_at).total_seconds()) < SILENT_AFTER_S
 
 
 def _as_of_now(last: Report | None) -> Report:
-    if last and last.running and abs((datetime.now(UTC) - last.written_at).total_seconds()) < SILENT_AFTER_S:
+    if last and is_alive(last):
         return last
     message = "The daemon has never run"
     if last:

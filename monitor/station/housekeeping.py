@@ -16,11 +16,10 @@ CATCH_UP = 2.0
 
 
 def remove_partial_files(station: Station) -> None:
-    """What a crash of the daemon left of the files that only it writes."""
-    for pattern in ("*.json", "*.txt"):
-        for path in station.data_dir.glob(f"{PARTIAL_PREFIX}*-{pattern}"):
-            if not path.name.endswith("access.json"):
-                path.unlink()
+    """What a crash of the daemon left of the files that it was writing."""
+    for pattern in ("{}*-sampling*.json", "{}*-aged-until*.txt", "models/{}*"):
+        for path in station.data_dir.glob(pattern.format(PARTIAL_PREFIX)):
+            path.unlink()
 
 
 class Housekeeper:
@@ -47,7 +46,8 @@ class Housekeeper:
         """A clock that leaps ahead, even while the daemon is down, ages nothing out."""
         clock, before_s = self._station.clock, self._elapsed_s
         self._elapsed_s = clock.elapsed_s()
-        self._aged_until = min(clock.now(), self._aged_until + timedelta(seconds=self._elapsed_s - before_s) * CATCH_UP)
+        latest = self._aged_until + timedelta(seconds=self._elapsed_s - before_s) * CATCH_UP
+        self._aged_until = max(self._aged_until, min(clock.now(), latest))
         with suppress(OSError), atomic_path(self._path) as partial:  # A full disk must not stop what frees it.
             partial.write_text(self._aged_until.isoformat(), encoding="ascii")
-        return self._aged_until
+        return min(clock.now(), self._aged_until)

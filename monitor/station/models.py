@@ -125,7 +125,9 @@ def configured_model(config: Configuration) -> "Model | None":
 
 def adopt_configured_model(station: Station, model: "Model") -> None:
     """The file's model is activated when it is new, so that a restart does not undo a later activation."""
-    adopted = [past.model_id for past in list_models(station).activations if past.made_by == BY_CONFIGURATION]
-    install_model(station, model)
+    models = list_models(station)
+    adopted = [past.model_id for past in models.activations if past.made_by == BY_CONFIGURATION]
+    if model.id not in models.installed:
+        install_model(station, model)
     if adopted[:1] != [model.id]:
         activate_model(station, model.id, BY_CONFIGURATION)

@@ -1,17 +1,23 @@
 """Gathering what the daemon's parts say into one report, and recording it."""
 
+import socket
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from pollenmon.errors import ConflictError
 from pollenmon.monitor.station.announcer import Announcer
 from pollenmon.monitor.station.context import Station
+from pollenmon.monitor.station.control import note
+from pollenmon.monitor.station.health import is_alive, report_adapter
 from pollenmon.monitor.station.logs import redact, secrets_in
 from pollenmon.monitor.station.spool import Spool
 from pollenmon.monitor.station.status import Condition, Mode, Report, Status
 from pollenmon.monitor.station.vitals import ClockWatch, disk_status, outcome_status
 from pollenmon.monitor.store import health
+from pollenmon.monitor.store.events import lock_station
 from pollenmon.monitor.store.series import find_series
 
 SAVE_EVERY_S = 10.0
@@ -33,6 +39,8 @@ class Reporter:
         self._announcer, self._clock_watch = Announcer(station), ClockWatch(station.clock)
         self._secrets = tuple(secrets_in(station.config))
         self._disk = self._clock = self._samples = Status()
+        self._place = f"{socket.gethostname()}:{station.data_dir}"
+        self._has_signed_on, self._signing = False, threading.Lock()
         self._saved: tuple[object, ...] = ()
         self._saved_s, self._saved_slot, self._stamp = -SAVE_EVERY_S, 0, -1
 
@@ -43,13 +51,39 @@ class Reporter:
             found.append(_OUT_OF_SERVICE[self.mode])
         conditions = {one.code: replace(one, message=redact(one.message, self._secrets)) for one in found}
         readings = {name: float(value) for status in statuses for name, value in status.readings.items()}
-        return Report(datetime.now(UTC), running, self.mode, self.model_id, list(conditions.values()), readings)
+        return Report(
+            datetime.now(UTC), self._place, running, self.mode, self.model_id, list(conditions.values()), readings
+        )
+
+    def sign_on(self) -> None:
+        """Before the daemon's first write. The lock file cannot see a daemon elsewhere that has the same id."""
+        station, station_id = self._station, self._station.prepare()
+        with self._signing:
+            if self._has_signed_on:
+                return
+            with station.store.write() as db:
+                lock_station(db, station_id)
+                saved = health.saved_report(db, station_id)
+                last = saved and report_adapter.validate_python(saved)
+                if last and is_alive(last) and last.place != self._place:
+                    raise ConflictError(f"station {station.code} is already running at {last.place}: see station.id")
+                note(db, station, "started", "The daemon started" + " after a crash" * bool(last and last.running))
+                report = report_adapter.dump_python(self.report(), mode="json")
+                health.save_report(db, station_id, report, health.announced_conditions(db, station_id))
+            self._has_signed_on = True
+
+    def sign_off(self) -> None:
+        if self._has_signed_on:
+            self.record(running=False)
+            with self._station.store.write() as db:
+                note(db, self._station, "stopped", "The daemon stopped")
 
     def record(self, running: bool = True) -> None:
         """Nothing is announced while people work on the instrument."""
         self._disk, self._clock = disk_status(self._spool), self._clock_watch.status()
         if self.mode != "maintenance":
             self._announcer.observe(self.report().conditions)
+        self.sign_on()
         self._look_at_samples()
         report, slot = self.report(running), health.slot_of(self._station.clock.now())
         gist = (running, report.mode, report.model_id, *(condition.code for condition in report.conditions))
@@ -59,7 +93,6 @@ class Reporter:
             self._saved, self._saved_s, self._saved_slot = gist, time.monotonic(), slot
 
     def _look_at_samples(self) -> None:
-        self._station.prepare()
         in_a_day = timedelta(days=1) // self._station.config.sampling.interval
         with self._station.store.read() as db:
             series = find_series(db, self._station.code)

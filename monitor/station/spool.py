@@ -79,6 +79,9 @@ class Spool:
         sync(self.folder)
 
     def add_field(self, key: str, index: int, field: Field) -> None:
+        """A field that is there already stays as it is, since a worker may be reading it."""
+        if self.field_path(key, index).exists():
+            return
         size, used = field_bytes(field), self.used_bytes()
         if used + size > self.cap_bytes:
             raise SpoolFullError(f"the spool holds {used / 1e9:.2f} GB, and retention.spool_gb allows no more")

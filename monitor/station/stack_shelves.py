@@ -17,9 +17,13 @@ def shelf_folder(shelf: Path, start: datetime, spool_folder: Path) -> Path:
 
 
 def shelve(path: Path, shelf: Path, start: datetime) -> None:
+    """A field that a source has sent again does not replace the one that was counted."""
     folder = shelf_folder(shelf, start, path.parent)
     folder.mkdir(parents=True, exist_ok=True)
-    path.replace(folder / path.name)
+    if (folder / path.name).exists():
+        path.unlink()
+    else:
+        path.replace(folder / path.name)
 
 
 def _oldest_first(shelf: Path) -> Iterator[tuple[datetime, Path]]:

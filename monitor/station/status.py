@@ -35,6 +35,8 @@ class Report:
 
     written_at: datetime
     """In real time, since it tells whether the daemon is alive."""
+    place: str
+    """The computer and the data folder."""
     running: bool
     mode: Mode
     model_id: str | None

@@ -31,7 +31,7 @@ def toml_value(value: Any) -> str:
 
 
 def _toml_key(key: str) -> str:
-    return key if key.isidentifier() and key.isascii() else json.dumps(key)
+    return key if key.isidentifier() and key.isascii() else toml_value(key)
 
 
 def _comment(text: str | None) -> list[str]:

@@ -28,9 +28,14 @@ _e = events.c
 _EVENTS = select(*(_e[name] for name in Event.__dataclass_fields__))
 
 
+def lock_station(db: Connection, station_id: int) -> None:
+    """Until the transaction ends, so that writers take turns on PostgreSQL too."""
+    db.execute(select(stations.c.id).where(stations.c.id == station_id).with_for_update(key_share=True))
+
+
 def add_events(db: Connection, station_id: int, new: Sequence[Event]) -> None:
     if new:
-        db.execute(select(stations.c.id).where(stations.c.id == station_id).with_for_update(key_share=True))
+        lock_station(db, station_id)
         rows = [{key: value for key, value in asdict(event).items() if key != "id"} for event in new]
         db.execute(insert(events).values(station_id=station_id), rows)
 

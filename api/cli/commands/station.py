@@ -48,11 +48,11 @@ def _serve(config: "Configuration", port: int | None, measuring: bool, with_link
             typer.echo(f"Concentrations:  {address}/api/v1/current")
             typer.echo("All values are simulated. The first come within a minute; Ctrl-C stops the station.")
 
-    start_logging(config.station.id, config)
     with ExitStack() as running:
         if measuring:
             running.enter_context(station_lock(config))
         listener = running.enter_context(listen(config.server.host, config.server.port if port is None else port))
+        start_logging(config.station.id, config)
         station = running.enter_context(Station(config))
         server = Server(create_app(station), announce)
         if measuring:

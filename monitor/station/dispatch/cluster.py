@@ -10,12 +10,13 @@ from typing import Any
 
 from pollenmon.errors import ConfigurationError, PollenmonError
 from pollenmon.extras import needs_extra
-from pollenmon.monitor.station.dispatch.work import Parcel
+from pollenmon.monitor.station.dispatch.work import Parcel, report_ready
 from pollenmon.monitor.station.settings import ClusterSettings
 from pollenmon.monitor.station.status import Condition, Status
 
 with needs_extra("cluster", "[cluster]"):
     from distributed import Client, Security
+    from distributed.comm import CommClosedError
 
 CONNECT_TIMEOUT_S = 5.0
 CHECK_EVERY_S = 2.0
@@ -59,6 +60,7 @@ class ClusterWorkers:
         self._settings = settings
         self._client: Client | None = None
         self._running: list[Future[Any]] = []
+        self._trial: Future[str] | None = None
         self._threads = 0
         self._checked_s = -CHECK_EVERY_S
         self._problem: str | None = None
@@ -84,7 +86,7 @@ class ClusterWorkers:
         return future
 
     def is_jobs_fault(self, error: BaseException) -> bool:
-        return not isinstance(error, CancelledError | OSError)
+        return not isinstance(error, CancelledError | CommClosedError | ConnectionError)
 
     def status(self) -> Status:
         advice = "Start the Dask scheduler and its workers, or check [cluster]. Fields wait in the spool."
@@ -98,7 +100,7 @@ class ClusterWorkers:
         if self._client:
             with suppress(OSError):
                 self._client.close(timeout=CONNECT_TIMEOUT_S)
-        self._client, self._threads = None, 0
+        self._client, self._trial, self._threads = None, None, 0
 
     def _check(self) -> None:
         try:
@@ -110,5 +112,16 @@ class ClusterWorkers:
             self.close()
             self._problem = str(error) or "The Dask scheduler does not answer"
         else:
-            self._threads = sum(threads.values())
-            self._problem = None if self._threads else "The Dask cluster has no workers"
+            self._problem = self._try_out() if threads else "The Dask cluster has no workers"
+            self._threads = sum(threads.values()) if self._trial and self._trial.done() and not self._problem else 0
+
+    def _try_out(self) -> str | None:
+        """No field goes to a cluster on which every one would fail."""
+        trial = self._trial = self._trial or self.submit(report_ready)
+        if not trial.done():
+            return None
+        found = "no answer" if trial.cancelled() else trial.exception() or trial.result()
+        if found == report_ready():
+            return None
+        self._trial = None
+        return f"The Dask scheduler and its workers need pollenmon {report_ready()}, and gave: {found}"

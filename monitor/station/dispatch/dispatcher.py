@@ -1,5 +1,6 @@
 """Handing waiting fields to the workers, and their results to the ledger."""
 
+import logging
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, Future
 from dataclasses import dataclass
@@ -8,11 +9,13 @@ from typing import Any
 
 from pollenmon.errors import InputError
 from pollenmon.monitor.analysis.field import FieldResult
-from pollenmon.monitor.analysis.labels import taxa_of
 from pollenmon.monitor.station.dispatch.judge import Judge
 from pollenmon.monitor.station.dispatch.ledger import Job, Ledger
 from pollenmon.monitor.station.dispatch.work import analyse, within
 from pollenmon.monitor.station.dispatch.workers import Workers
+from pollenmon.monitor.store.database import DatabaseUnavailableError
+
+log = logging.getLogger(__name__)
 
 MAX_UNRECORDED = 8
 """Results that may wait in memory for the database."""
@@ -61,10 +64,10 @@ class Dispatcher:
                 self._ledger.fail(job, "its file has gone from the spool", final=True)
                 continue
             model, prior = self._judge.model_for(job.started.simulated), self._judge.prior_at(job.started.start)
-            parcel = self._workers.parcel(job.path)
-            future = self._workers.submit(within, self._timeout_s, analyse, parcel, model, prior)
+            parcels = self._workers.parcel(job.path), model and self._workers.parcel(model.path)
+            future = self._workers.submit(within, self._timeout_s, analyse, *parcels, prior)
             future.add_done_callback(lambda _: self._wake())
-            self._running[job] = _Running(future, taxa_of(model))
+            self._running[job] = _Running(future, model.taxa if model else ())
 
     def _settle(self, job: Job, running: _Running) -> None:
         if error := failure_of(running.future):
@@ -73,4 +76,14 @@ class Dispatcher:
         elif running.future.result().simulated and not job.started.simulated:
             self._ledger.fail(job, "the field is simulated, but its sample is marked as real", final=True)
         else:
+            self._record(job, running)
+
+    def _record(self, job: Job, running: _Running) -> None:
+        """A result that cannot be stored holds up no other, unless it is the disk or the database that fails."""
+        try:
             self._ledger.record(job, running.future.result(), running.taxa)
+        except (DatabaseUnavailableError, OSError):
+            raise
+        except Exception as error:
+            log.exception("a result could not be stored")
+            self._ledger.fail(job, describe_failure(error), final=False)

@@ -1,9 +1,11 @@
 """Which model and which calendar weights a sample's particles are judged with."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from pollenmon.errors import ConfigurationError, InputError
+from pollenmon.monitor.analysis.labels import taxa_of
 from pollenmon.monitor.exchange.calendars import load_calendar
 from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.station.context import Station
@@ -12,14 +14,20 @@ from pollenmon.monitor.station.models import model_path, read_model
 from pollenmon.monitor.station.status import Condition, Status
 
 
+@dataclass(frozen=True)
+class InstalledModel:
+    path: Path
+    model: Model
+    taxa: tuple[str, ...]
+
+
 class Judge:
     """Where the active model cannot be used, particles are kept as unclassified, and reprocessing makes up for it."""
 
     def __init__(self, station: Station) -> None:
         self._station = station
         self.model_id: str | None = None
-        self._model: Model | None = None
-        self._path: Path | None = None
+        self._active: InstalledModel | None = None
         self._unreadable: str | None = None
         self._refusal: str | None = None
         self._has_followed = False
@@ -30,30 +38,35 @@ class Judge:
             raise ConfigurationError(f"recognition.calendar: {error}") from error
 
     def follow(self, model_id: str | None) -> None:
-        if model_id != self.model_id or self._unreadable:
+        if model_id != self.model_id or self._unreadable or (self._active and not self._active.path.exists()):
             try:
-                path = model_path(self._station, model_id) if model_id else None
-                self._model, self._path, self._unreadable = read_model(path) if path else None, path, None
+                self._active, self._unreadable = self.installed(model_id) if model_id else None, None
             except InputError as error:
-                self._model, self._path, self._unreadable = None, None, str(error)
+                self._active, self._unreadable = None, str(error)
             self.model_id, self._refusal = model_id, None
         self._has_followed = True
 
-    def model_for(self, simulated: bool) -> Model | None:
-        self._refusal = None
+    def installed(self, model_id: str) -> InstalledModel:
+        path = model_path(self._station, model_id)
+        return InstalledModel(path, read_model(path), taxa_of(read_model(path)))
+
+    def model_for(self, simulated: bool) -> InstalledModel | None:
+        active, self._refusal = self._active, None
         try:
-            if self._model:
-                self._model.check_origin(simulated)
+            if active:
+                active.model.check_origin(simulated)
         except InputError as error:
             self._refusal = str(error)
             return None
-        return self._model
+        return active
 
     def path_for_scanning(self) -> Path | None:
-        return self._path if self.model_for(self._station.config.simulated) else None
+        active = self.model_for(self._station.config.simulated)
+        return active.path if active else None
 
     def prior_at(self, instant: datetime) -> Prior:
-        return self._calendar and self._calendar.weights(instant.astimezone(self._station.config.station.zone).date())
+        day = instant.astimezone(self._station.config.station.zone).date()
+        return self._calendar.weights(day) if self._calendar else None
 
     def status(self) -> Status:
         if problem := self._unreadable or self._refusal:

@@ -6,16 +6,13 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 from pollenmon.errors import InputError
-from pollenmon.monitor.analysis.analyse import Judgement
-from pollenmon.monitor.analysis.labels import taxa_of
-from pollenmon.monitor.recognition.model import Model
+from pollenmon.monitor.analysis.judgement import Judgement
 from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.station.control import note
 from pollenmon.monitor.station.dispatch.dispatcher import describe_failure, failure_of
-from pollenmon.monitor.station.dispatch.judge import Judge
+from pollenmon.monitor.station.dispatch.judge import InstalledModel, Judge
 from pollenmon.monitor.station.dispatch.work import judge_again, within
 from pollenmon.monitor.station.dispatch.workers import Workers
-from pollenmon.monitor.station.models import model_path, read_model
 from pollenmon.monitor.station.reprocessing import Reprocessing, list_reprocessing
 from pollenmon.monitor.store import commands, images, jobs, samples
 from pollenmon.monitor.store.series import find_series
@@ -31,7 +28,7 @@ class _Task:
 
     request: Reprocessing
     sample: samples.Sample
-    model: Model | None = None
+    model: InstalledModel | None = None
     waiting: deque[Batch] = field(default_factory=deque)
     running: dict[Future[list[Judgement]], Batch] = field(default_factory=dict)
     judged: dict[int, Judgement] = field(default_factory=dict)
@@ -75,7 +72,7 @@ class Reprocessor:
 
     def _begin(self, request: Reprocessing, sample: samples.Sample, names: Batch) -> _Task:
         try:
-            model = read_model(model_path(self._station, request.model_id))
+            model = self._judge.installed(request.model_id)
         except InputError as error:
             return _Task(request, sample, refusal=str(error))
         if sample.finished_at is None:
@@ -92,8 +89,9 @@ class Reprocessor:
             task.refusal = "its images are gone"
             return
         parcels = [self._workers.parcel(path) for path in paths]
+        model = task.model and self._workers.parcel(task.model.path)
         timeout_s, prior = self._station.config.recognition.job_timeout_s, self._judge.prior_at(task.sample.start)
-        future = self._workers.submit(within, timeout_s, judge_again, parcels, task.model, prior)
+        future = self._workers.submit(within, timeout_s, judge_again, parcels, model, prior)
         future.add_done_callback(lambda _: self._wake())
         task.running[future] = task.waiting.popleft()
 
@@ -111,7 +109,7 @@ class Reprocessor:
         request, sample = task.request, task.sample
         with self._station.store.write() as db:
             revised = not task.refusal and samples.replace_verdicts(
-                db, sample.id, request.model_id, taxa_of(task.model), task.judged
+                db, sample.id, request.model_id, task.model.taxa if task.model else (), task.judged
             )
             refusal = f"sample {sample.key}: {task.refusal or 'its images are gone'}"
             progress = {

@@ -1,19 +1,22 @@
 """What a worker runs, on this machine or another. It needs no database."""
 
 import faulthandler
-import io
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
+from pollenmon.monitor.analysis.analyse import analyse_field, rejudge
 from pollenmon.monitor.analysis.field import FieldResult
+from pollenmon.monitor.analysis.judgement import Judgement
+from pollenmon.monitor.recognition.model import Model
+from pollenmon.monitor.stacks.reading import read_stack
+from pollenmon.monitor.stacks.writing import STACK_SUFFIX
 from pollenmon.monitor.station.field_files import read_field
-
-if TYPE_CHECKING:
-    from pollenmon.monitor.analysis.analyse import Judgement
-    from pollenmon.monitor.recognition.model import Model
+from pollenmon.monitor.store.model_files import load_model
 
 T = TypeVar("T")
 Parcel = Path | bytes
@@ -30,29 +33,27 @@ def within(timeout_s: float, work: Callable[..., T], *arguments: Any) -> T:
         faulthandler.cancel_dump_traceback_later()
 
 
-def _opened(parcel: Parcel) -> Path | io.BytesIO:
-    return parcel if isinstance(parcel, Path) else io.BytesIO(parcel)
+def report_ready() -> str:
+    """A new worker's first job, whose failure is no field's fault. It imports this module, and gives its version."""
+    return version("pollenmon")
 
 
-def load_recognition() -> None:
-    """Run once in a new worker: its failure is the worker's fault and no field's."""
-    import pollenmon.monitor.analysis.analyse  # noqa: F401
+def _unpack(parcel: Parcel, read: Callable[[Path], T], suffix: str = ".npz") -> T:
+    if isinstance(parcel, Path):
+        return read(parcel)
+    with TemporaryDirectory(prefix="pollenmon-") as folder:
+        (path := Path(folder, f"parcel{suffix}")).write_bytes(parcel)
+        return read(path)
 
 
-def analyse(field: Parcel, model: "Model | None", prior: Prior) -> FieldResult:
-    from pollenmon.monitor.analysis.analyse import analyse_field
+@lru_cache(maxsize=2)
+def _model(parcel: Parcel) -> Model:
+    return _unpack(parcel, load_model)
 
-    return analyse_field(read_field(_opened(field)), model, prior)
+
+def analyse(field: Parcel, model: Parcel | None, prior: Prior) -> FieldResult:
+    return analyse_field(_unpack(field, read_field), _model(model) if model else None, prior)
 
 
-def judge_again(images: Sequence[Parcel], model: "Model", prior: Prior) -> list["Judgement"]:
-    from pollenmon.monitor.analysis.analyse import rejudge
-    from pollenmon.monitor.stacks.reading import read_stack
-
-    judgements = []
-    with TemporaryDirectory() as folder:
-        for image in images:
-            if isinstance(image, bytes):
-                (path := Path(folder, "particle.ome.tif")).write_bytes(image)
-            judgements.append(rejudge(read_stack(image if isinstance(image, Path) else path), model, prior))
-    return judgements
+def judge_again(images: Sequence[Parcel], model: Parcel, prior: Prior) -> list[Judgement]:
+    return [rejudge(_unpack(image, read_stack, STACK_SUFFIX), _model(model), prior) for image in images]

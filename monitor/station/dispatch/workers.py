@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from pollenmon.monitor.station.configuration import Configuration
-from pollenmon.monitor.station.dispatch.work import Parcel, load_recognition
+from pollenmon.monitor.station.dispatch.work import Parcel, report_ready
 from pollenmon.monitor.station.status import Condition, Status
 from pollenmon.pool import process_pool, usable_cores
 
@@ -37,7 +37,7 @@ class _Process:
     def __init__(self) -> None:
         self.pool = process_pool(1)
         self.started_s = time.monotonic()
-        self.loading: Future[Any] = self.pool.submit(load_recognition)
+        self.loading: Future[Any] = self.pool.submit(report_ready)
         self.latest = self.loading
 
     @property

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from pollenmon.errors import InputError
 from pollenmon.files import atomic_path
 from pollenmon.monitor.station.sampling.collection import Collection
+from pollenmon.monitor.station.status import Mode
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +21,8 @@ _SAME_SPAN = timedelta(days=1)
 @dataclass
 class Journal:
     collection: Collection | None = None
+    mode: Mode = "running"
+    """As last ordered, so that nothing moves in maintenance when the daemon starts without its database."""
     fresh_slide: bool = False
     """Whether the slide under the nozzle is known to be unexposed."""
     stopped_cleanly: bool = False

@@ -31,7 +31,6 @@ class Sampler:
         journal_path: Path,
         simulated: bool,
     ) -> None:
-        self.mode: Mode = "running"
         self._trap, self._scanner, self._settings, self._clock = trap, scanner, settings, clock
         self._journal_path, self._simulated = journal_path, simulated
         self._journal = read_journal(journal_path)
@@ -41,13 +40,25 @@ class Sampler:
         self._ended_at: datetime | None = None
         """Set once the present collection takes no more air, and only awaits its change."""
         self._behind_until: datetime | None = None
+        self._awaits_scanner = False
         self._resume()
 
     @property
+    def mode(self) -> Mode:
+        return self._journal.mode
+
+    @mode.setter
+    def mode(self, mode: Mode) -> None:
+        if mode != self._journal.mode:
+            self._journal.mode = mode
+            self._write()
+
+    @property
     def idle(self) -> bool:
-        return not self._scanner.busy
+        return not (self._scanner.busy or self._awaits_scanner)
 
     def poll(self) -> None:
+        was_busy = self._scanner.busy
         if self._jumps.jumped_s() and self._journal.collection:
             self._end_early(self._journal.collection, "clock_jump")
         if self.mode == "maintenance":
@@ -59,6 +70,7 @@ class Sampler:
         self._handover.flush()
         if self.mode != "maintenance":
             self._scanner.poll()
+        self._awaits_scanner = was_busy or self._scanner.busy
         if self._clock.elapsed_s() - self._written_s >= JOURNAL_EVERY_S:
             if self.mode != "maintenance":
                 self._trap.count_slides()

@@ -245,6 +245,14 @@ def test_pause_scans_the_last_slide_and_maintenance_gives_it_up(bench, mode, fla
     assert bench.spans == [(TEN, at(30)), (at(150), at(180))]
 
 
+def test_maintenance_is_remembered_without_a_database(bench):
+    bench.sampler.mode = "maintenance"
+    changes = bench.trap.changes
+    bench.boot()
+    bench.run(61)
+    assert (bench.trap.pumping, bench.trap.changes) == (False, changes)
+
+
 def test_a_clock_set_back_never_samples_a_time_twice(bench):
     bench.run(90)
     bench.clock.jump(-3600)

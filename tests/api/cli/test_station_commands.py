@@ -1,0 +1,52 @@
+"""`demo`, `run` and `serve` as processes of their own, and the commands that steer them."""
+
+import json
+import socket
+import tempfile
+from pathlib import Path
+
+from benchmarks.endurance.running import Command, wait_for
+
+
+def birch(command):
+    return command.get("/api/v1/concentrations?taxon=betula&resolution=sample")["items"]
+
+
+def test_the_demo_measures_follows_commands_stops_cleanly_and_resumes(tmp_path, cli):
+    folder, config = tmp_path / "demo", ("--config", tmp_path / "demo" / "station.toml")
+    with tempfile.TemporaryDirectory() as short, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind(notify := str(Path(short, "notify")))
+        systemd.settimeout(120)
+        with Command(tmp_path / "first.log", "demo", "--data-dir", folder, NOTIFY_SOCKET=notify) as demo:
+            heard = set()
+            wait_for(lambda: heard.add(systemd.recv(99)) or heard >= {b"READY=1", b"WATCHDOG=1"}, "systemd", every_s=0)
+            systemd.close()
+            wait_for(lambda: any(value["concentration"] for value in demo.get("/api/v1/current")["values"]), "a value")
+            assert demo.get("/api/v1/current")["simulated"]
+            assert "already running" in cli("run", *config, "--port", 0).err
+            assert cli("maintenance", *config, "--reason", "a new lamp").code == 0
+            wait_for(lambda: cli("status", *config, "--json").json["mode"] == "maintenance", "maintenance")
+            first = birch(demo)[0]
+            assert demo.stop() == 0
+    lines = demo.log.read_text().splitlines()
+    assert any("/login?key=" in line for line in lines)
+    logged = [json.loads(line) for line in lines if line.startswith("{")]
+    assert (logged[-1]["message"], "key=" in str(logged)) == ("the daemon has stopped", False)
+    assert "daemon stopped at" in cli("status", *config).out
+    assert "Maintenance began: a new lamp" in cli("events", *config).out
+
+    assert cli("resume", *config).code == 0
+    with Command(tmp_path / "second.log", "demo", "--data-dir", folder) as demo:
+        wait_for(lambda: not birch(demo)[0]["provisional"], "the first sample's end")
+        again = birch(demo)[0]
+        assert (again["start"], again["count"] >= first["count"]) == (first["start"], True)
+        assert demo.stop() == 0
+
+
+def test_serve_answers_without_measuring_and_a_taken_port_is_named(tmp_path, cli):
+    (config := tmp_path / "station.toml").write_text("[folder]\n")
+    with Command(tmp_path / "log", "serve", "--config", config) as server:
+        assert server.get("/api/v1/health")["conditions"][0]["code"] == "daemon_stopped"
+        assert server.get("/api/v1/current")["values"] == []
+        assert "cannot listen on" in cli("serve", "--config", config, "--port", server.address().rpartition(":")[2]).err
+        assert server.stop() == 0
