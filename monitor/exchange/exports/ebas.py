@@ -19,7 +19,8 @@ _WHY_MISSING = {
     "too_little_air": 658,
     "low_volume": 658,
     "flow_off_target": 664,
-    **dict.fromkeys(("pump_stopped", "no_slides", "sample_change_failed", "stage_jam", "trap_link"), 699),
+    **dict.fromkeys(("pump_stopped", "no_slides", "sample_change_failed", "trap_link"), 699),
+    **dict.fromkeys(("stage_jam", "camera_lost", "lamp_dead", "focus_lost", "microscope_link"), 699),
 }
 
 

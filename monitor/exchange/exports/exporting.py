@@ -47,7 +47,10 @@ def export(
 ) -> list[ExportFile]:
     """Values are read as the files' chunks are taken."""
     if series.simulated and request.format not in _MARKS_SIMULATED and not request.allow_simulated:
-        raise ConflictError(f"{request.format} cannot mark values as simulated: give --allow-simulated to write them")
+        raise ConflictError(
+            f"{request.format} cannot mark values as simulated: to write them all the same, give --allow-simulated "
+            "(allow_simulated in the API and in [[exports]])"
+        )
     with store.read() as db:
         station = get_station(db, series.station_id)
         hourly = request.format not in _MARKS_SIMULATED and span(db, series, "1h")

@@ -142,7 +142,9 @@ def _with_metadata(recording: Recording, tiff: Any, page: Any, scene: int) -> Re
 
 def _recording(tiff: Any, scene: int | str | None) -> Recording:
     scenes = _scenes(tiff)
-    places = [(number, place) for number, series in enumerate(scenes) for place in _positions(series)]
+    # Each file of a set, such as Micro-Manager's positions, describes the others' images too.
+    own = [number for number, series in enumerate(scenes) if series.keyframe.parent is tiff] or range(len(scenes))
+    places = [(number, place) for number in own for place in _positions(scenes[number])]
     names = [scenes[number].name or "" for number, _ in places]
     number, place = places[choose("scene", scene, len(places), names)]
     series = scenes[number]

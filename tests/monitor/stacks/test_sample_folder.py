@@ -42,6 +42,20 @@ def test_each_scene_is_a_field_with_the_voxel_size_of_sample_toml(tmp_path):
     assert [(stack.voxels.max(), stack.voxel_size_um) for stack in stacks] == [(7, (2, 0.5, 0.5)), (9, (2, 0.5, 0.5))]
 
 
+def test_files_that_describe_each_other_give_each_field_once(tmp_path):
+    (tmp_path / "sample.toml").write_text(TEXT)
+    images = "".join(
+        f'<Image ID="Image:{n}"><Pixels ID="Pixels:{n}" DimensionOrder="XYZCT" Type="uint8" SizeX="6" SizeY="6" '
+        f'SizeZ="1" SizeC="1" SizeT="1"><TiffData IFD="0" PlaneCount="1"><UUID FileName="pos{n}.ome.tif">urn:uuid:{n}'
+        "</UUID></TiffData></Pixels></Image>"
+        for n in range(3)
+    )
+    for n in range(3):
+        xml = f'<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06" UUID="urn:uuid:{n}">{images}</OME>'
+        tifffile.imwrite(tmp_path / f"pos{n}.ome.tif", np.full((6, 6), n, "u1"), description=xml, metadata=None)
+    assert [field.read().voxels.max() for field in read_sample_folder(tmp_path).fields()] == [0, 1, 2]
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -62,6 +62,8 @@ def test_the_command_line_writes_what_the_api_serves(measured, pollenmon, tmp_pa
     assert pollenmon("export", "--format", "csv", "-o", tmp_path / "a.csv", *period).code == 0
     assert (tmp_path / "a.csv").read_bytes() == download(measured, f"start={period[1]}&end={period[3]}")
     assert (tmp_path / "a.csv").read_text().count("\n") == 1 + 2 * len(TAXA)
+    assert "no values in this period" in pollenmon("export", "-o", tmp_path / "a.nc", "--end", "2020-01-01").err
+    assert (tmp_path / "a.nc").read_bytes().startswith(b"\x89HDF")
 
 
 def test_netcdf_passes_the_cf_checker_and_opens_in_xarray(measured, tmp_path):
