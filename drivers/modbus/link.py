@@ -12,7 +12,7 @@ with needs_extra("trap", "the Modbus trap"):
     from pymodbus import ModbusException
     from pymodbus.client import ModbusSerialClient, ModbusTcpClient
     from pymodbus.constants import ExcCodes
-    from pymodbus.pdu import ExceptionResponse, ModbusPdu
+    from pymodbus.pdu import ModbusPdu, PDUexception
 
 _REFUSALS = {code.value: code.name.lower().replace("_", " ") for code in ExcCodes}
 
@@ -71,7 +71,7 @@ class Link:
             self.close()  # A late answer must not pass for the next request's.
             place = self._settings.serial_port or f"{self._settings.host}:{self._settings.port}"
             raise LinkError(f"no answer from the Modbus controller at {place}: {error}") from error
-        if isinstance(answer, ExceptionResponse):
+        if isinstance(answer, PDUexception):
             cause = _REFUSALS.get(answer.exception_code, answer.exception_code)
             raise TrapError(f"the controller refused trap.{name}: {cause}")
         return answer
