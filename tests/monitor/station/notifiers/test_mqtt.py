@@ -1,5 +1,4 @@
 import json
-import socket
 import subprocess
 from contextlib import closing, contextmanager
 
@@ -11,20 +10,15 @@ from paho.mqtt.enums import CallbackAPIVersion
 from pollenmon.monitor.station.notifiers.mqtt import MqttPublisher
 from pollenmon.monitor.station.notifiers.retrying import DeliveryError
 from pollenmon.monitor.station.notifiers.settings import MqttSettings
-from tests.monitor.station.notifiers.receiver import wait_until
+from tests.monitor.station.harness import wait_until
 from tests.monitor.store.filling import HOUR, START, add_sample
 from tests.needs import program
+from tests.ports import free_port, is_open
 
 
 @pytest.fixture
 def port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-def is_open(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+    return free_port()
 
 
 @contextmanager

@@ -13,8 +13,7 @@ from pollenmon.monitor.station.notifiers.settings import AlertSettings, WebhookS
 from pollenmon.monitor.station.notifiers.webhooks import Webhook
 from pollenmon.monitor.store.events import Event, add_events
 from pollenmon.monitor.store.tables.series import counter
-from tests.monitor.station.harness import at, running_station
-from tests.monitor.station.notifiers.receiver import wait_until
+from tests.monitor.station.harness import at, running_station, wait_until
 from tests.monitor.store.filling import HOUR, START, add_sample
 
 SECRET = "whsec_" + base64.b64encode(b"a key of twenty bytes").decode()
