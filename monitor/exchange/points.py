@@ -35,7 +35,9 @@ def _is_header(cells: Sequence[str]) -> bool:
 
 def _numbers(table: Table, places: Sequence[int | None]) -> Points:
     columns = [place for place in places if place is not None]
-    numbers = table.numbers(columns)
+    # No coordinate is written with a thousands mark.
+    has_comma = any("," in cell for place in columns for cell in table.columns[place])
+    numbers = table.numbers(columns, "," if has_comma else ".")
     for row, column in np.argwhere(np.isnan(numbers))[:1]:
         raise InputError(f"line {table.lines[row]} has no value for {table.header[columns[column]]}")
     return numbers

@@ -26,9 +26,10 @@ def read_arrays(path: Path, decode: Callable[[Arrays], T], noun: str, command: s
     if not path.is_file():
         raise NotFoundError(f"{path}: there is no such {noun} file")
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            if sum(entry.file_size for entry in archive.zip.infolist()) > max_bytes:
+        with zipfile.ZipFile(path) as packed:
+            if sum(entry.file_size for entry in packed.infolist()) > max_bytes:
                 raise InputError(f"it unpacks to more than the limit of {max_bytes >> 20} MiB for a {noun}")
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             return decode(dict(archive))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error

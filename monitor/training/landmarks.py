@@ -63,7 +63,7 @@ def save_curves(path: Path, panels: Mapping[str, list[Trial]]) -> None:
     for axes, (title, trials) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True):
         for number, trial in enumerate(trials):
             pair, wide = divmod(number, len(TOLERANCES_VOXELS))
-            label = f"{trial.name}, {trial.tolerance_voxels} voxels".replace("$", r"\$").lstrip("_")
+            label = f"{trial.name[-32:]}, {trial.tolerance_voxels} voxels".replace("$", r"\$").lstrip("_")
             recall, precision = np.append(0, trial.curve.recall), np.append(1, trial.curve.precision)
             axes.plot(recall, precision, "--" if wide else "-", color=f"C{pair}", label=label)
             axes.plot(trial.score.recall, trial.score.precision, "osD^"[pair % 4], color=f"C{pair}")

@@ -41,7 +41,7 @@ def _core(gray: Floats, outline: Outline) -> Floats:
     """A square from the object's middle, in the picture's own pixels."""
     half = int(np.clip(0.6 * outline.radii.mean(), 4, 32))
     rows, columns = (round(centre) + np.arange(-half, half + 1) for centre in outline.centre)
-    return gray.take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip")
+    return np.asarray(gray.take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip"))
 
 
 def _edge_features(gray: Floats, radii: NDArray[np.float64]) -> NDArray[np.float64]:

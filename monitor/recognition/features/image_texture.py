@@ -52,7 +52,7 @@ class Rings:
         sizes = np.abs(bank) @ self.weights
         positive = (sizes[:, :_SIGNED] + bank[:, :_SIGNED] @ self.weights) / 2
         parts = np.concatenate([positive, sizes[:, :_SIGNED] - positive, sizes[:, _SIGNED:]], axis=1)
-        return np.maximum(parts, 0)
+        return np.asarray(np.maximum(parts, 0))
 
 
 def _log_covariance(maps: Floats, weights: Floats) -> NDArray[np.float64]:

@@ -32,7 +32,8 @@ def _cubic(offsets: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def _series(positions: NDArray[Any], waves: NDArray[np.float64]) -> NDArray[np.float64]:
     """A row for each position: the constant, the cosines, then the sines."""
-    return np.cos(np.outer(positions, waves) - np.where(np.arange(len(waves)) > len(waves) // 2, np.pi / 2, 0))
+    phases = np.where(np.arange(len(waves)) > len(waves) // 2, np.pi / 2, 0)
+    return np.asarray(np.cos(np.outer(positions, waves) - phases))
 
 
 def _transform(values: Floats, matrices: Sequence[Floats]) -> Floats:

@@ -105,7 +105,7 @@ class BesselFilter:
     def find(self, volume: ArrayLike, voxel_size_um: Vector = PAPER_VOXEL_UM, threshold: float | None = None) -> Points:
         """Rows of z, y, x and score, strongest first, for the maxima above the filter's threshold or the given one."""
         gray = self.gray(volume, voxel_size_um)
-        return self.peaks(gray, self.threshold if threshold is None else threshold) / np.append(gray.steps, 1)
+        return gray.in_stack_voxels(self.peaks(gray, self.threshold if threshold is None else threshold))
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         self._fitted()
@@ -119,7 +119,8 @@ class BesselFilter:
             raise InputError("this is not a landmark filter")
         if arrays["filter_version"] != FORMAT_VERSION:
             raise InputError(f"the filter has format {arrays['filter_version']}, which needs a newer pollenmon")
-        loaded = cls(**{name: arrays[name] if name == "weights" else arrays[name].tolist() for name in names})
+        loaded = cls(**{name: arrays[name].tolist() for name in names})
+        loaded.weights = np.array(loaded.weights, np.float64)
         if loaded._fitted().shape != (len(loaded.features), len(product_ranks(loaded.order)), len(loaded.voting)):
             raise InputError("the filter's weights do not fit its parameters")
         return loaded
@@ -133,7 +134,7 @@ class BesselFilter:
             raise InputError("the filter has not been fitted")
         return self.weights
 
-    def gray(self, volume: ArrayLike, voxel_size_um: ArrayLike) -> Gray:
+    def gray(self, volume: ArrayLike, voxel_size_um: Vector | NDArray[np.float64]) -> Gray:
         """The stack on the scale that the filter works at."""
         steps = np.array(voxel_size_um, np.float64) / self.voxel_um
         if not np.all((steps > 0) & (steps <= 16)):

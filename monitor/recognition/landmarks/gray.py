@@ -61,6 +61,10 @@ class Gray:
         """The stack's shape in working voxels."""
         return np.asarray(np.floor((np.array(self.voxels.shape) - 1) * self.steps + 0.5) + 1, np.int64)
 
+    def in_stack_voxels(self, peaks: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Rows of z, y, x and score, from working voxels."""
+        return np.asarray(peaks / np.append(self.steps, 1))
+
     def coarse(self, side: float) -> tuple[Floats, NDArray[np.int64]]:
         """The raw means over cells of about `side` working voxels, and the cells' size in the stack's voxels."""
         return _binned(self.voxels, side / self.steps)

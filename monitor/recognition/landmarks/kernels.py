@@ -37,7 +37,7 @@ def product_terms(order: int) -> tuple[Indices, Indices, Floats]:
     Each row of the first array is one component of one product: the product's number, the component that it votes
     into, and its range of pairs. The others hold each pair's four factors and two coefficients.
     """
-    rows, factors, coefficients = [], [], []
+    rows, factors, coefficients = [], list[tuple[int, int]](), []
     for number, (l1, l2, l) in enumerate(product_ranks(order)):
         for component, table in enumerate(product_table(l1, l2, l)):
             if l1 == l2:

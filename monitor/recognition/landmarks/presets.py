@@ -13,11 +13,11 @@ _BASES: dict[str, dict[str, Any]] = {
     "bessel-voting": {"sigma_um": 1.0, "features": (0,)},
 }
 # Stacks fade with depth, and one labelled object does not show how much others differ in size.
-_TOLERANT = {"gamma": 0.5, "size_spread": 0.15}
+_TOLERANT: dict[str, Any] = {"gamma": 0.5, "size_spread": 0.15}
 
 
 def preset(basis: str = "bessel", eta_um: float = _PAPER_ETA_UM, **changes: Any) -> BesselFilter:
     """Sigma keeps its published ratio to eta."""
     published = _BASES[basis]
-    scaled = {"eta_um": eta_um, "sigma_um": published["sigma_um"] * eta_um / _PAPER_ETA_UM}
+    scaled: dict[str, Any] = {"eta_um": eta_um, "sigma_um": published["sigma_um"] * eta_um / _PAPER_ETA_UM}
     return BesselFilter(**(published | scaled | _TOLERANT | changes))

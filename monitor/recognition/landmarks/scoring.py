@@ -30,16 +30,20 @@ class Curve:
     labels: int
 
     @property
+    def _hits(self) -> Values:
+        return np.cumsum(np.isfinite(self.errors), dtype=np.float64)
+
+    @property
     def precision(self) -> Values:
-        return np.cumsum(np.isfinite(self.errors)) / np.arange(1.0, len(self.errors) + 1)
+        return self._hits / np.arange(1.0, len(self.errors) + 1)
 
     @property
     def recall(self) -> Values:
-        return np.asarray(np.cumsum(np.isfinite(self.errors)) / max(self.labels, 1), np.float64)
+        return self._hits / max(self.labels, 1)
 
     @property
     def f1(self) -> Values:
-        return 2 * np.cumsum(np.isfinite(self.errors)) / (np.arange(1.0, len(self.errors) + 1) + self.labels)
+        return 2 * self._hits / (np.arange(1.0, len(self.errors) + 1) + self.labels)
 
     def at(self, threshold: float) -> Score:
         kept = self.errors[self.scores > threshold]

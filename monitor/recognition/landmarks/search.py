@@ -20,7 +20,7 @@ def find_on_wall(detector: BesselFilter, crop: Stack) -> Points:
     largest = int(np.argmax(np.bincount(labels.ravel())[1:]))
     box = np.array([(side.start, side.stop) for side in ndimage.find_objects(labels)[largest]]).T
     corners = np.round(box * factors * gray.steps + [[-2], [2]]).astype(np.int64)
-    found = detector.peaks(gray, detector.threshold, corners) / np.append(gray.steps, 1)
+    found = gray.in_stack_voxels(detector.peaks(gray, detector.threshold, corners))
     near_wall = ndimage.maximum_filter(labels == largest + 1, 3)
     cell = np.clip((found[:, :3] + 0.5) // factors, 0, np.array(cells.shape) - 1).astype(int)
     return np.asarray(found[near_wall[tuple(cell.T)]])

@@ -39,7 +39,8 @@ class _Chain:
         ]
 
     def plane(self, l: int, z: int) -> Floats:
-        return self._rings[l][z % len(self._rings[l])]
+        plane: Floats = self._rings[l][z % len(self._rings[l])]
+        return plane
 
     def scalars(self, z: int) -> Floats:
         """A view of rank 0 as [channel, y parity, row, x parity, column]."""
@@ -85,7 +86,7 @@ def cast_votes(smoothed: Floats, voters: Sequence[slice], weights: NDArray[np.fl
     """
     frequencies, depth, height, width = smoothed.shape
     rows, factors, coefficients = product_terms(order)
-    rows = rows[weights.any(axis=(0, 2))[rows[:, 0]]]
+    rows = rows[np.isin(rows[:, 0], np.nonzero(weights)[1])]
     top, channels = isqrt(rows[:, 1].max(initial=0)), weights.shape[2]
     # The top rank keeps an even number of planes, so that the quarters that never vote stay zero.
     up = _Chain(frequencies, [max(order - l + 1, 3) for l in range(order)] + [1], height, width)
