@@ -150,10 +150,13 @@ def _with_progress(stacks: "Iterator[Stack]", total: int) -> "Iterator[Stack]":
 
 @group.command()
 def air(
-    table: Annotated[Path, typer.Argument(help="Concentrations, in any layout that `import` reads.")],
+    table: Annotated[Path, typer.Argument(help="Concentrations, laid out as for `import`.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to name as microscope.air.replay.")],
     timezone: Annotated[str | None, typer.Option(help="Of times without an offset, such as Europe/Zurich.")] = None,
     stamp: Annotated[Literal["start", "end"] | None, typer.Option(help="Which end of its interval a time is.")] = None,
+    dates: Annotated[Literal["day-first", "month-first"] | None, typer.Option(help="How to read 01/02/2024.")] = None,
+    decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="How to read 1.234 or 1,234.")] = None,
+    encoding: Annotated[str, typer.Option(help="Such as cp1252 or utf-16.")] = "utf-8-sig",
     site: Annotated[str | None, typer.Option(help="Of a file with several stations, the one to take.")] = None,
     json: Json = False,
 ) -> None:
@@ -163,7 +166,8 @@ def air(
 
     if output.exists() and table.exists() and output.samefile(table):
         raise InputError(f"{output} is the table itself: name another file with -o")
-    replay, left_out = read_replay(table, ImportOptions(timezone=timezone, stamp=stamp, site=site))
+    options = ImportOptions(timezone=timezone, stamp=stamp, dates=dates, decimal=decimal, encoding=encoding, site=site)
+    replay, left_out = read_replay(table, options)
     replay.save(output)
     first, last = (datetime.fromtimestamp(int(s), UTC) for s in (replay.starts_s.min(), replay.ends_s.max()))
     if json:
@@ -171,4 +175,4 @@ def air(
     else:
         print_table(["From", "To", "Taxa"], [(first.isoformat(), last.isoformat(), ", ".join(replay.values))])
     if left_out:
-        remark(f"Left out, since the simulator cannot draw them: {', '.join(left_out)}.")
+        remark(f"Left out, as no taxon that the simulator can draw: {', '.join(left_out)}.")
