@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from typing import Self
@@ -129,7 +130,10 @@ class Daemon:
             executors={"default": ThreadPoolExecutor(len(services) + 2)},
             job_defaults={"coalesce": True, "misfire_grace_time": None},
         )
-        jobs = [(self.record_health, REPORT_EVERY_S), (self._feed_watchdog, REPORT_EVERY_S)]
+        jobs: list[tuple[Callable[[], object], float]] = [
+            (self.record_health, REPORT_EVERY_S),
+            (self._feed_watchdog, REPORT_EVERY_S),
+        ]
         for service in services:
             guarded = Guarded(service.name, service.run, "warning")
             self._reporter.parts.append(guarded.status)

@@ -36,7 +36,7 @@ def write_field(file: BinaryIO, field: Field) -> None:
 
 
 def _image(archive: Any, number: int, facts: dict[str, Any]) -> Stack:
-    values = {name: tuple(value) if isinstance(value, list) else value for name, value in facts.items()}
+    values: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in facts.items()}
     values["optics"] = facts["optics"] and Optics(**facts["optics"])
     values |= {name: archive.get(f"{name}_{number}") for name in _ARRAYS}
     return Stack(**values)

@@ -15,7 +15,7 @@ from pollenmon.monitor.station.health import is_alive, report_adapter
 from pollenmon.monitor.station.logs import redact, secrets_in
 from pollenmon.monitor.station.spool import Spool
 from pollenmon.monitor.station.status import Condition, Mode, Report, Status
-from pollenmon.monitor.station.vitals import ClockWatch, disk_status, outcome_status
+from pollenmon.monitor.station.vitals import ClockWatch, SilenceWatch, disk_status, outcome_status
 from pollenmon.monitor.store import health
 from pollenmon.monitor.store.events import lock_station
 from pollenmon.monitor.store.series import find_series
@@ -40,19 +40,28 @@ class Reporter:
         self._secrets = tuple(secrets_in(station.config))
         self._disk = self._clock = self._samples = Status()
         self._place = f"{socket.gethostname()}:{station.data_dir}"
+        self._simulated = station.config.simulated
+        self._silence = SilenceWatch(station.clock, station.config.sampling.interval)
         self._has_signed_on, self._signing = False, threading.Lock()
         self._saved: tuple[object, ...] = ()
         self._saved_s, self._saved_slot, self._stamp = -SAVE_EVERY_S, 0, -1
 
     def report(self, running: bool = True) -> Report:
-        statuses = [*(part() for part in self.parts), self._disk, self._clock, self._samples]
+        statuses = [*(part() for part in self.parts), self._disk, self._clock, self._samples, self._silence.status()]
         found = [condition for status in statuses for condition in status.conditions]
         if self.mode in _OUT_OF_SERVICE:
             found.append(_OUT_OF_SERVICE[self.mode])
         conditions = {one.code: replace(one, message=redact(one.message, self._secrets)) for one in found}
         readings = {name: float(value) for status in statuses for name, value in status.readings.items()}
         return Report(
-            datetime.now(UTC), self._place, running, self.mode, self.model_id, list(conditions.values()), readings
+            datetime.now(UTC),
+            self._place,
+            running,
+            self._simulated,
+            self.mode,
+            self.model_id,
+            list(conditions.values()),
+            readings,
         )
 
     def sign_on(self) -> None:
@@ -81,6 +90,8 @@ class Reporter:
     def record(self, running: bool = True) -> None:
         """Nothing is announced while people work on the instrument."""
         self._disk, self._clock = disk_status(self._spool), self._clock_watch.status()
+        if self.mode != "running":
+            self._silence.reset()
         if self.mode != "maintenance":
             self._announcer.observe(self.report().conditions)
         self.sign_on()
@@ -99,3 +110,5 @@ class Reporter:
             if series.stamp != self._stamp:
                 outcomes = health.latest_outcomes(db, series.id, self._station.clock.now(), in_a_day + 24)
                 self._samples, self._stamp = outcome_status(outcomes), series.stamp
+                self._simulated = series.simulated
+                self._silence.note_samples(outcomes)

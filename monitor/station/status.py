@@ -38,6 +38,7 @@ class Report:
     place: str
     """The computer and the data folder."""
     running: bool
+    simulated: bool
     mode: Mode
     model_id: str | None
     conditions: list[Condition]

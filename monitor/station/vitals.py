@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from pollenmon.clock import Clock
 from pollenmon.monitor.analysis.tally import MOSTLY_UNKNOWN
@@ -15,7 +15,7 @@ from pollenmon.monitor.store.health import SampleOutcome
 JUMP_SHOWN_S = 3600
 BACKLOG_SHARE = 0.5
 LOW_DISK_FACTOR = 3
-_DAY = timedelta(days=1)
+_DAY, _GRACE = timedelta(days=1), timedelta(minutes=15)
 
 
 def disk_status(spool: Spool) -> Status:
@@ -65,6 +65,31 @@ def outcome_status(outcomes: Sequence[SampleOutcome]) -> Status:
     if grains := sum(outcome.pollen_like for outcome in day):
         readings["unknown_share"] = sum(outcome.unknown_pollen_like for outcome in day) / grains
     return Status(list(_outcome_conditions(latest)), readings)
+
+
+class SilenceWatch:
+    """Notices a station at which nothing fails, and yet no sample comes."""
+
+    def __init__(self, clock: Clock, interval: timedelta) -> None:
+        self._clock, self._length = clock, interval
+        self._newest: datetime | None = None
+        self.reset()
+
+    def reset(self) -> None:
+        self._since_s = self._clock.elapsed_s()
+
+    def note_samples(self, newest_first: Sequence[SampleOutcome]) -> None:
+        if newest_first and (newest := newest_first[0]).start != self._newest:
+            self._newest, self._length = newest.start, newest.end - newest.start
+            self.reset()
+
+    def status(self) -> Status:
+        silent = timedelta(seconds=self._clock.elapsed_s() - self._since_s)
+        if silent <= 2 * self._length + _GRACE:
+            return Status()
+        message = f"No sample has been finished for {silent / timedelta(hours=1):.1f} hours"
+        advice = "See the other conditions. With a watched folder, check the program that fills it."
+        return Status([Condition("no_samples", "warning", message, advice)])
 
 
 class ClockWatch:

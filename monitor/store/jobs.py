@@ -31,7 +31,8 @@ def next_sample_id(db: Connection, series_id: int, start: datetime, end: datetim
     """The first sample that begins in this period."""
     s = samples.c
     query = select(s.id).where(s.series_id == series_id, s.start >= start, s.start < end)
-    return db.scalar(query.order_by(s.start).limit(1))
+    sample_id: int | None = db.scalar(query.order_by(s.start).limit(1))
+    return sample_id
 
 
 def add_jobs(db: Connection, sample_id: int, numbers: Collection[int]) -> None:

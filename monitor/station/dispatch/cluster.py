@@ -16,7 +16,7 @@ from pollenmon.monitor.station.status import Condition, Status
 
 with needs_extra("cluster", "[cluster]"):
     from distributed import Client, Security
-    from distributed.comm import CommClosedError
+    from distributed.comm.core import CommClosedError
 
 CONNECT_TIMEOUT_S = 5.0
 CHECK_EVERY_S = 2.0
@@ -107,8 +107,9 @@ class ClusterWorkers:
             if self._client is None or self._client.status != "running":
                 self.close()
                 self._client = connect(self._settings)
-            threads = self._client.sync(self._client.scheduler.ncores, callback_timeout=CONNECT_TIMEOUT_S)
-        except (OSError, ClusterError) as error:
+            scheduler: Any = self._client.scheduler
+            threads = self._client.sync(scheduler.ncores, callback_timeout=CONNECT_TIMEOUT_S)
+        except (OSError, RuntimeError, ClusterError) as error:
             self.close()
             self._problem = str(error) or "The Dask scheduler does not answer"
         else:

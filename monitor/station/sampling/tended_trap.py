@@ -85,10 +85,13 @@ class TendedTrap:
 
     def count_slides(self) -> None:
         left = self._ask(lambda trap: trap.slides_left())
-        if left is None:
+        if "trap_link" in self._conditions:
             return
-        self._readings["slides_left"] = left
-        if left > self._settings.slides_warning:
+        if left is None:
+            self._readings.pop("slides_left", None)
+        else:
+            self._readings["slides_left"] = left
+        if left is None or left > self._settings.slides_warning:
             self._clear("slides_low")
         else:
             self._raise("slides_low", f"{left} slides are left", "warning")
@@ -120,7 +123,7 @@ class TendedTrap:
             else:
                 self._clear("trap_link")
                 return answer
-        self._raise("trap_link", f"The trap does not answer: {cause}")
+        self._raise("trap_link", f"The trap fails: {cause}")
         self._wait("trap_link")
         return None
 

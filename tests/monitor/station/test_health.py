@@ -1,9 +1,10 @@
 import subprocess
 from datetime import UTC, datetime, timedelta
 
+from pollenmon.clock import ManualClock
 from pollenmon.monitor.station.announcer import Announcer
 from pollenmon.monitor.station.status import Condition, Report
-from pollenmon.monitor.station.vitals import outcome_status
+from pollenmon.monitor.station.vitals import SilenceWatch, outcome_status
 from pollenmon.monitor.store.health import SampleOutcome
 from tests.api.rest.serving import client_for
 from tests.monitor.station.harness import at
@@ -16,7 +17,14 @@ SLIDES = Condition("slides_low", "warning", "3 slides are left", "Refill.")
 
 def report(*conditions, age_s=0):
     return Report(
-        datetime.now(UTC) - timedelta(seconds=age_s), "here", True, "running", None, list(conditions), {"lamp": 0.1}
+        datetime.now(UTC) - timedelta(seconds=age_s),
+        "here",
+        True,
+        False,
+        "running",
+        None,
+        list(conditions),
+        {"lamp": 0.1},
     )
 
 
@@ -71,10 +79,21 @@ def test_promtool_accepts_the_metrics(tmp_path):
     subprocess.run([program("promtool"), "check", "metrics"], input=text, text=True, check=True)
 
 
-def test_availability_counts_gaps_and_nulls_and_drift_is_a_fault():
-    def outcome(hour, valid=True, unknown=1, flags=()):
-        return SampleOutcome(at(hour), at(hour + 1), at(hour + 1.25), valid, [], list(flags), ["m"], 10, unknown, 0)
+def outcome(hour, valid=True, unknown=1, flags=()):
+    return SampleOutcome(at(hour), at(hour + 1), at(hour + 1.25), valid, [], list(flags), ["m"], 10, unknown, 0)
 
+
+def test_a_station_to_which_no_sample_comes_is_not_ok():
+    clock = ManualClock(at(1))
+    watch, seen = SilenceWatch(clock, timedelta(hours=1)), []
+    for newest in (0, 0, 0, 3):
+        watch.note_samples([outcome(newest)])
+        clock.sleep(3600)
+        seen.append([condition.code for condition in watch.status().conditions])
+    assert seen == [[], [], ["no_samples"], []]
+
+
+def test_availability_counts_gaps_and_nulls_and_drift_is_a_fault():
     status = outcome_status([outcome(3, False, 7, ["mostly_unknown"]), outcome(1), outcome(0)])
     assert status.readings == {"latency_s": 900, "availability": 0.5, "unknown_share": 0.3}
     assert [(condition.code, condition.severity) for condition in status.conditions] == [("mostly_unknown", "fault")]

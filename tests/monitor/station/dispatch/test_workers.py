@@ -62,6 +62,7 @@ def certificates(folder, name):
     return authority
 
 
+@pytest.mark.filterwarnings("ignore:Sending large graph")
 def test_dask_over_tls_loses_nothing_to_a_killed_worker_or_a_restarted_scheduler(tmp_path):
     certificates(tmp_path, "node").cert_pem.write_to_path(tmp_path / "ca.pem")
     certificates(tmp_path, "stranger")
