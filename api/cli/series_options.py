@@ -32,4 +32,5 @@ def open_series(
 
 
 def title_of(series: "Series") -> str:
-    return f"{series.station}, series {series.name}" + (" (simulated)" if series.simulated else "")
+    mark = " (simulated)" if series.simulated and series.name != "simulated" else ""
+    return f"{series.station}, series {series.name}{mark}"

@@ -48,7 +48,7 @@ def current(
         print_table(
             [*_MEASURED, "24 h mean", f"level ({now['level_scheme']})"],
             ([*_measured(value), _number(value["mean_24h"]), value["level"]] for value in values),
-            f"{title_of(found)}: {now['start']} to {now['end']} {_marks(now)}",
+            f"{title_of(found)}: {now['start']} to {now['end']} {_marks({**now, 'simulated': False})}",
         )
 
 

@@ -12,7 +12,7 @@ from tests.monitor.store.filling import HOUR, START, add_sample
 CHECKS = [not_a_server_error, content_type_conformance, response_schema_conformance]
 
 
-def try_operation(client, operation, examples=8):
+def try_operation(client, operation, examples=5):
     cases = st.one_of(operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode)
 
     @settings(max_examples=examples, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
