@@ -9,7 +9,7 @@ import psutil
 
 from benchmarks.endurance.running import wait_for
 from benchmarks.timing import Row, print_rows
-from pollenmon.drivers.mock.specimen.render import Imaging, render_field
+from pollenmon.drivers.mock.specimen.render import Imaging, Slide, render_field
 from pollenmon.monitor.analysis.field import Field
 from pollenmon.monitor.station.configuration import parse_configuration
 from pollenmon.monitor.station.context import Station
@@ -18,9 +18,9 @@ from pollenmon.monitor.station.source import SampleFinished, SampleStarted
 from pollenmon.monitor.station.spool import Spool
 from pollenmon.monitor.store.model_files import DEMO_MODEL
 
-FIELDS = 32
+FIELDS = 48
 TARGET = 1.7
-KINDS = ["betula", "alnus", "corylus", "fraxinus", "fibre", "droplet"]
+KINDS = ["betula", "alnus", "corylus", "fraxinus", "salix"] * 2
 
 
 def _drain(daemon: Daemon, field: Field, hour: int, count: int) -> tuple[float, float]:
@@ -51,7 +51,9 @@ def _seconds(field: Field, workers: int) -> tuple[float, float]:
 
 
 def measure() -> list[Row]:
-    stack, _ = render_field(KINDS, 1, (None, 640, 640), Imaging(voxel_size_um=(0.8, 0.4, 0.4)))
+    stack, _ = render_field(
+        KINDS, 1, (None, 768, 768), Imaging(voxel_size_um=(0.8, 0.4, 0.4)), slide=Slide(inset_um=60)
+    )
     (one_s, cpu_s), (two_s, _) = (_seconds(Field(stacks=(stack,)), workers) for workers in (1, 2))
     each = f"{FIELDS / one_s:.1f} and {FIELDS / two_s:.1f} fields a second"
     return [
@@ -62,7 +64,7 @@ def measure() -> list[Row]:
             one_s / two_s >= TARGET,
         ),
         Row(
-            "The daemon's own CPU to commit a field of six particles, with images",
+            "The daemon's own CPU to commit that field of ten grains, with its images",
             f"{cpu_s / FIELDS * 1000:.0f} ms",
             "",
         ),

@@ -1,6 +1,8 @@
 """Particles' images: which are kept, where, and for how long. A station has one folder of them."""
 
+import io
 import random
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -49,8 +51,25 @@ def _random_images(db: Connection, sample_id: int) -> int:
     return db.execute(select(func.count()).where(_p.sample_id == sample_id, _p.image_weight > 1)).scalar_one()
 
 
+def _encode(particle: Particle) -> bytes:
+    file = io.BytesIO()
+    encode_stack(file, particle.crop, compress=True)
+    return file.getvalue()
+
+
+def encode_images(result: FieldResult) -> dict[int, bytes]:
+    """The files of the images that are certain to be kept, by particle. A worker can do this, and spare the daemon."""
+    return {place: _encode(particle) for place, particle in enumerate(result.particles) if _is_always_kept(particle)}
+
+
 def save_images(
-    store: Store, data_dir: Path, sample_id: int, number: int, result: FieldResult, others_per_sample: int
+    store: Store,
+    data_dir: Path,
+    sample_id: int,
+    number: int,
+    result: FieldResult,
+    others_per_sample: int,
+    encoded: Mapping[int, bytes] | None = None,
 ) -> dict[int, SavedImage]:
     """Write a field's images to the disk before it is recorded, outside any transaction. Gives them by particle.
 
@@ -68,7 +87,7 @@ def save_images(
         return {}
     folder.mkdir(parents=True, exist_ok=True)
     for place, path in paths.items():
-        encode_stack(path, result.particles[place].crop, compress=True)
+        path.write_bytes((encoded or {}).get(place) or _encode(result.particles[place]))
     for path in (*paths.values(), folder, *folder.parents[:3]):
         sync(path)
     names = {place: f"{folder_name}/{path.name}" for place, path in paths.items()}

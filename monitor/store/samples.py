@@ -158,10 +158,12 @@ def record_field(
     result: FieldResult,
     taxa: Sequence[str],
     saved: Mapping[int, images.SavedImage] | None = None,
+    more_follow: bool = False,
 ) -> bool:
     """Store a field's result and publish its sample. False, with nothing changed, if it was stored before.
 
     `taxa` are those that the result's model can recognise, and `saved` is what `images.save_images` gave.
+    Provisional values are left as they are if `more_follow` at once.
     """
     sample, saved = _lock_sample(db, sample_id), saved or {}
     if has_field(db, sample_id, number):
@@ -184,7 +186,7 @@ def record_field(
     db.execute(update(samples).where(_s.id == sample_id).values(image_bytes=image_bytes))
     latest_field.show(db, sample.station_id, field_id, result)
     stored = db.execute(select(func.count()).where(fields.c.sample_id == sample_id)).scalar_one()
-    if sample.finished_at or stored >= sample.fields * _GROWTH_BETWEEN_TALLIES:
+    if sample.finished_at or (not more_follow and stored >= sample.fields * _GROWTH_BETWEEN_TALLIES):
         republish(db, [sample_id])
     return True
 

@@ -8,10 +8,9 @@ from itertools import islice
 from typing import Any
 
 from pollenmon.errors import InputError
-from pollenmon.monitor.analysis.field import FieldResult
 from pollenmon.monitor.station.dispatch.judge import Judge
 from pollenmon.monitor.station.dispatch.ledger import Job, Ledger
-from pollenmon.monitor.station.dispatch.work import analyse, within
+from pollenmon.monitor.station.dispatch.work import Analysed, analyse, within
 from pollenmon.monitor.station.dispatch.workers import Workers
 from pollenmon.monitor.store.database import DatabaseUnavailableError
 
@@ -23,7 +22,7 @@ MAX_UNRECORDED = 8
 
 @dataclass(frozen=True)
 class _Running:
-    future: Future[FieldResult]
+    future: Future[Analysed]
     taxa: tuple[str, ...]
 
 
@@ -73,7 +72,7 @@ class Dispatcher:
         if error := failure_of(running.future):
             if self._workers.is_jobs_fault(error):
                 self._ledger.fail(job, describe_failure(error), final=isinstance(error, InputError))
-        elif running.future.result().simulated and not job.started.simulated:
+        elif running.future.result().result.simulated and not job.started.simulated:
             self._ledger.fail(job, "the field is simulated, but its sample is marked as real", final=True)
         else:
             self._record(job, running)

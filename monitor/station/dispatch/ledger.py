@@ -1,6 +1,7 @@
 """Keeping the spool and the database in step. Any step may be cut short by a crash, and is then made again."""
 
 import logging
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,8 +9,8 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from pollenmon.errors import ConflictError, InputError
-from pollenmon.monitor.analysis.field import FieldResult
 from pollenmon.monitor.station.context import Station
+from pollenmon.monitor.station.dispatch.work import Analysed
 from pollenmon.monitor.station.source import SampleFinished, SampleStarted
 from pollenmon.monitor.station.spool import Spool, SpooledSample
 from pollenmon.monitor.station.stack_shelves import KEPT, SET_ASIDE, shelf_folder, shelve
@@ -19,6 +20,8 @@ from pollenmon.monitor.store.events import Event, add_events
 
 log = logging.getLogger(__name__)
 FIELD_SET_ASIDE = "field_set_aside"
+PUBLISH_EVERY_S = 2.0
+"""How often provisional values are revised while fields are queued."""
 
 
 @dataclass
@@ -28,6 +31,7 @@ class OpenSample:
     waiting: set[int]
     """The numbers of its fields that have a job."""
     finished: SampleFinished | None = None
+    published_s: float = -float("inf")
 
 
 @dataclass(frozen=True)
@@ -88,14 +92,20 @@ class Ledger:
             self._finish_lost_samples()
             self._has_recovered = True
 
-    def record(self, job: Job, result: FieldResult, taxa: Sequence[str]) -> None:
+    def record(self, job: Job, analysed: Analysed, taxa: Sequence[str]) -> None:
         """The result and the end of its job are one commit, and only then does its stack go."""
-        others = self._station.config.retention.other_images_per_sample
-        saved = images.save_images(self._store, self._station.data_dir, job.sample_id, job.number, result, others)
+        others, result = self._station.config.retention.other_images_per_sample, analysed.result
+        sample = self._open[job.path.parent]
+        more_follow = len(sample.waiting) > 1 and time.monotonic() - sample.published_s < PUBLISH_EVERY_S
+        saved = images.save_images(
+            self._store, self._station.data_dir, job.sample_id, job.number, result, others, analysed.images
+        )
         with self._store.write() as db:
-            samples.record_field(db, job.sample_id, job.number, result, taxa, saved)
+            samples.record_field(db, job.sample_id, job.number, result, taxa, saved, more_follow)
             jobs.complete_job(db, job.sample_id, job.number)
-        self._open[job.path.parent].waiting.discard(job.number)
+        if not more_follow:
+            sample.published_s = time.monotonic()
+        sample.waiting.discard(job.number)
         self._release(job.path, job.started)
 
     def fail(self, job: Job, cause: str, final: bool) -> None:

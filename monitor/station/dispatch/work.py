@@ -3,6 +3,7 @@
 import faulthandler
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
@@ -16,12 +17,20 @@ from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.stacks.reading import read_stack
 from pollenmon.monitor.stacks.writing import STACK_SUFFIX
 from pollenmon.monitor.station.field_files import read_field
+from pollenmon.monitor.store.images import encode_images
 from pollenmon.monitor.store.model_files import load_model
 
 T = TypeVar("T")
 Parcel = Path | bytes
 """A file's path for a worker on this machine, or its content for one elsewhere."""
 Prior = Mapping[str, float] | None
+
+
+@dataclass(frozen=True)
+class Analysed:
+    result: FieldResult
+    images: Mapping[int, bytes]
+    """Compressed already, by particle."""
 
 
 def within(timeout_s: float, work: Callable[..., T], *arguments: Any) -> T:
@@ -51,8 +60,9 @@ def _model(parcel: Parcel) -> Model:
     return _unpack(parcel, load_model)
 
 
-def analyse(field: Parcel, model: Parcel | None, prior: Prior) -> FieldResult:
-    return analyse_field(_unpack(field, read_field), _model(model) if model else None, prior)
+def analyse(field: Parcel, model: Parcel | None, prior: Prior) -> Analysed:
+    result = analyse_field(_unpack(field, read_field), _model(model) if model else None, prior)
+    return Analysed(result, encode_images(result))
 
 
 def judge_again(images: Sequence[Parcel], model: Parcel, prior: Prior) -> list[Judgement]:

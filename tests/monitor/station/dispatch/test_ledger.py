@@ -7,6 +7,7 @@ import pytest
 from pollenmon.monitor.station.configuration import parse_configuration
 from pollenmon.monitor.station.context import open_station
 from pollenmon.monitor.station.dispatch.ledger import Ledger
+from pollenmon.monitor.station.dispatch.work import Analysed
 from pollenmon.monitor.station.source import SampleFinished
 from pollenmon.monitor.station.spool import Spool
 from pollenmon.monitor.store import samples
@@ -36,7 +37,7 @@ def work(station, spool, failing=()):
         if job.number in failing:
             ledger.fail(job, "poison", final=False)
         else:
-            ledger.record(job, field_result({"betula": 2}), TAXA)
+            ledger.record(job, Analysed(field_result({"betula": 2}), {}), TAXA)
     ledger.finish_ready()
     return ledger
 
