@@ -15,6 +15,8 @@ from pollenmon.monitor.recognition.sizes import SizeRange
 from pollenmon.monitor.recognition.verdict import UNKNOWN, Verdict
 from pollenmon.stack import Stack, Vector
 
+_NEARLY_KNOWN = 1.5
+
 
 @dataclass(frozen=True, eq=False)
 class Judgement:
@@ -36,7 +38,9 @@ def judge(crop: Stack, found: Found | None, model: Model | None, prior: Mapping[
     if (found and not sizes.could_hold(found)) or (not crop.is_volume and model.image is None):
         return Judgement(UNKNOWN, typical)
     verdict = model.judge(crop, weights_by_class(model, prior))
-    doubted = verdict.label == UNKNOWN and typical and model.by_label[verdict.best_guess].pollen
+    # A droplet has a grain's size and outline, but neither its wall nor much likeness to any taxon.
+    grain_like = (found is not None and found.walled) or verdict.novelty < _NEARLY_KNOWN
+    doubted = verdict.label == UNKNOWN and typical and grain_like and model.by_label[verdict.best_guess].pollen
     pores_um = _pores_um(crop, model) if verdict.pollen else None
     return Judgement(
         counted_label(model, verdict.label), verdict.pollen or doubted, verdict, verdict.embedding, pores_um

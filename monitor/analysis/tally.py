@@ -80,7 +80,8 @@ class TallyRules:
     max_coverage: float = 0.25
     """Past this share of the area, particles hide one another."""
     min_unknown_for_drift: int = 10
-    """A few odd particles in clean air say nothing about the instrument."""
+    look_alike_share: float = 0.04
+    """A few odd particles in clean air, and this share of all debris, look like pollen and say nothing of drift."""
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,7 @@ def tally(
     counts = {taxon: labels.pop(taxon, 0) for taxon in dict.fromkeys(taxa)}
     pollen_like = sum(p.label in counts or (p.pollen_like and p.label in (UNKNOWN, UNCLASSIFIED)) for p in particles)
     unknown = sum(p.pollen_like and p.label == UNKNOWN for p in particles)
+    unexplained = unknown - rules.look_alike_share * (len(particles) - pollen_like)
 
     area_mm2 = min(analysed_area_mm2(fields), facts.deposit_area_mm2)
     volume_m3 = analysed_volume_m3(facts.air_volume_m3, area_mm2, facts.deposit_area_mm2, facts.collection_efficiency)
@@ -132,7 +134,7 @@ def tally(
         NO_AREA: area_mm2 == 0,
         LOW_VOLUME: area_mm2 > 0
         and (volume_m3 <= 0 or (volume_m3 < rules.min_analysed_volume_m3 and not facts.target_reached)),
-        MOSTLY_UNKNOWN: unknown >= rules.min_unknown_for_drift and unknown > pollen_like / 2,
+        MOSTLY_UNKNOWN: unexplained >= rules.min_unknown_for_drift and unexplained > pollen_like - unknown,
         OVERLOADED: facts.overloaded or coverage > rules.max_coverage,
     }
     flags = frozenset(flag for flag, holds in raised.items() if holds)

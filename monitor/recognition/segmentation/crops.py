@@ -9,16 +9,22 @@ from scipy import ndimage
 
 from pollenmon.monitor.recognition.segmentation.coarse import without_gaps
 from pollenmon.monitor.recognition.segmentation.detect import Found, Segmentation
+from pollenmon.monitor.recognition.segmentation.ellipsoids import Ellipsoid, fit_ellipsoid, own_pixels
 from pollenmon.monitor.recognition.segmentation.masks import Mask
 from pollenmon.stack import Stack
 
 MARGIN_UM = 3.5
+_GLOW = 3  # Coarse pixels around a neighbour that its light reaches.
+_LEEWAY_UM = 2.5  # How far an object may stand out from its ellipsoid, where no neighbour is nearer.
+_SHAPELESS_UM = 0.5
+_INSIDE_UM = -0.3
 
 
 def cut_out(stack: Stack, segmentation: Segmentation, found: Found) -> Stack:
     """Its raw gray values with a margin, like a reference file. Neighbours and hot pixels give way to background."""
     coarse = segmentation.coarse
-    bins = _bins_with_margin(segmentation, found)
+    shape = fit_ellipsoid(segmentation, found) if found.touches_another else None
+    bins = _bins_with_margin(segmentation, found, shape)
     box = tuple(
         slice(span.start * factor, span.stop * factor if span.stop < count else length)
         for span, factor, count, length in zip(
@@ -29,54 +35,81 @@ def cut_out(stack: Stack, segmentation: Segmentation, found: Found) -> Stack:
     if voxels.dtype.kind == "f":
         voxels = without_gaps(voxels)
     _remove_hot_pixels(voxels, float(segmentation.view[found.box[1:]].max()) + 2 * found.brightness)
+    z, y, x = np.add(coarse.origin_um, np.multiply([span.start for span in box], stack.spacing_um)).tolist()
+    crop = replace(stack, voxels=voxels, origin_um=(z, y, x), colour=None)
 
-    neighbours, free = _surroundings(segmentation, found, bins)
-    if neighbours.any():
+    own = own_pixels(found, bins[1:])
+    others = segmentation.occupied[bins[1:]] & ~own
+    if others.any():
         rows, columns = (
-            np.minimum(np.arange(voxels.shape[axis]) // coarse.factors[axis], free.shape[axis - 1] - 1)
+            np.minimum(np.arange(voxels.shape[axis]) // coarse.factors[axis], own.shape[axis - 1] - 1)
             for axis in (1, 2)
         )
-        _paint_over(voxels, neighbours[rows][:, columns], free[rows][:, columns])
+        to_own, to_others = (ndimage.distance_transform_edt(~mask)[rows][:, columns] for mask in (own, others))
+        foreign = np.broadcast_to((to_others < _GLOW) & (to_others < to_own), voxels.shape)
+        if shape:
+            foreign = _foreign_voxels(crop, shape, _neighbours(segmentation, found), to_others < _GLOW, foreign[0])
+        clear = (to_others >= _GLOW) & (to_own > 1.5)
+        _paint_over(voxels, foreign, clear if clear.any() else to_own > 0)
+    return crop
 
-    corner = np.add(stack.origin_um or 0.0, np.multiply([span.start for span in box], stack.spacing_um))
-    z, y, x = corner.tolist()
-    return replace(stack, voxels=voxels, origin_um=(z, y, x), colour=None)
+
+def _neighbours(segmentation: Segmentation, found: Found) -> list[Ellipsoid]:
+    near = found.bounds.grown(MARGIN_UM)
+    others = (one for one in segmentation.objects if one is not found and near.intersection(one.bounds).area_um2)
+    return [shape for one in others if (shape := fit_ellipsoid(segmentation, one))]
 
 
-def _bins_with_margin(segmentation: Segmentation, found: Found) -> tuple[slice, ...]:
+def _foreign_voxels(crop: Stack, own: Ellipsoid, neighbours: list[Ellipsoid], near_others: Mask, theirs: Mask) -> Mask:
+    """A cut straight down would give one object's wall to the other, so the seam follows their shapes."""
+    z_um, y_um, x_um = np.ix_(
+        *(
+            start + np.arange(length) * step
+            for start, length, step in zip(crop.origin_um or (0, 0, 0), crop.voxels.shape, crop.spacing_um, strict=True)
+        )
+    )
+    y_um, x_um = np.broadcast_arrays(y_um[0], x_um[0])
+    shadows = [shape.outside_um(None, y_um, x_um) < _LEEWAY_UM for shape in neighbours]
+    contested = np.any([near_others, *shadows], axis=0)
+    # A widefield stack shows a neighbour in every plane.
+    points = (z_um[:, 0] if crop.is_volume and crop.modality != "widefield" else None, y_um[contested], x_um[contested])
+    shapeless = (theirs & ~np.any([np.zeros_like(theirs), *shadows], axis=0))[contested]
+    allowed_um = np.where(shapeless, _SHAPELESS_UM, _LEEWAY_UM)
+    for shape in neighbours:
+        allowed_um = np.minimum(allowed_um, shape.outside_um(*points))
+    foreign = np.zeros(crop.voxels.shape, bool)
+    foreign[:, contested] = own.outside_um(*points) > np.maximum(allowed_um, _INSIDE_UM)
+    return foreign
+
+
+def _bins_with_margin(segmentation: Segmentation, found: Found, shape: Ellipsoid | None) -> tuple[slice, ...]:
     coarse = segmentation.coarse
     # An object that fades with depth is deeper than it looks, so it is given at least its width.
     middle, reach = (found.box[0].start + found.box[0].stop) / 2, found.width_um / coarse.bin_um[0] / 2
-    planes = slice(min(found.box[0].start, round(middle - reach)), max(found.box[0].stop, round(middle + reach)))
+    spans = [_widened(found.box[0], middle, reach), *found.box[1:]]
+    if shape:
+        for axis in (1, 2):
+            middle = (shape.centre_um[axis] - coarse.position_um(axis, -0.5)) / coarse.bin_um[axis]
+            spans[axis] = _widened(spans[axis], middle, shape.reach_um[axis - 1] / coarse.bin_um[axis])
     limits = (found.free_planes, slice(0, coarse.volume.shape[1]), slice(0, coarse.volume.shape[2]))
     margins = (max(round(MARGIN_UM / size_um), 1) for size_um in coarse.bin_um)
     return tuple(
         slice(max(span.start - margin, limit.start), min(span.stop + margin, limit.stop))
-        for span, margin, limit in zip((planes, *found.box[1:]), margins, limits, strict=True)
+        for span, margin, limit in zip(spans, margins, limits, strict=True)
     )
 
 
-def _surroundings(segmentation: Segmentation, found: Found, bins: tuple[slice, ...]) -> tuple[Mask, Mask]:
-    """The pixels that belong to neighbours or their glow, and those that are clear of every object."""
-    occupied = segmentation.occupied[bins[1:]]
-    own = np.zeros(occupied.shape, bool)
-    top, left = found.box[1].start - bins[1].start, found.box[2].start - bins[2].start
-    own[top : top + found.silhouette.shape[0], left : left + found.silhouette.shape[1]] = found.silhouette
-    others = occupied & ~own
-    if not others.any():
-        return others, ~own
-    to_own, to_others = ndimage.distance_transform_edt(~own), ndimage.distance_transform_edt(~others)
-    neighbours = (to_others < 3) & (to_others < to_own)
-    clear = ~neighbours & (to_own > 1.5)
-    return neighbours, clear if clear.any() else ~own
+def _widened(span: slice, middle: float, reach: float) -> slice:
+    return slice(min(span.start, round(middle - reach)), max(span.stop, round(middle + reach)))
 
 
-def _paint_over(voxels: NDArray[Any], covered: Mask, clear: Mask) -> None:
+def _paint_over(voxels: NDArray[Any], foreign: Mask, clear: Mask) -> None:
     """Copy clear pixels of the same plane, so that the patch has the background's level and its noise."""
     rows, columns = np.nonzero(clear)
     darker = np.argsort(voxels.sum(axis=0, dtype=np.float32)[clear], kind="stable")[: max(3 * rows.size // 4, 1)]
+    covered = foreign.any(axis=0)
     chosen = np.random.default_rng(0).choice(darker, np.count_nonzero(covered))
-    voxels[:, covered] = voxels[:, rows[chosen], columns[chosen]]
+    voxels[:, covered] = np.where(foreign[:, covered], voxels[:, rows[chosen], columns[chosen]], voxels[:, covered])
 
 
 def _remove_hot_pixels(voxels: NDArray[Any], suspect_above: float) -> None:

@@ -27,19 +27,22 @@ class Layer:
     """Those that it shares with no object above or below it."""
     cut: bool
     """Whether the stack ends inside it."""
+    walled: bool
+    """Whether its middle plane is brighter along the outline than within."""
 
 
 def layers(volume: NDArray[np.float32], silhouette: Mask, foreground: Mask, stack: Stack) -> Iterator[Layer]:
-    if len(volume) == 1:
-        yield Layer(silhouette, -0.5, 0.5, slice(0, 1), cut=False)
-        return
     around = volume[:, ~foreground & ~silhouette]
     background = np.median(around, axis=1) if around.size else np.full(len(volume), volume.min())
+    if len(volume) == 1:
+        yield Layer(silhouette, -0.5, 0.5, slice(0, 1), False, _is_walled(volume[0] - background[0], silhouette, 0.9))
+        return
     inside = np.sort(volume[:, silhouette], axis=1) - background[:, None]
     profile, brightest = inside.mean(axis=1), inside[:, int(0.97 * inside.shape[1])]
     # A hollow shell has little light in some planes, but in each of them some wall.
     cuts = [0, *(cut for cut in _valleys(profile) if _is_valley(brightest, 0.4)[cut]), len(volume)]
-    edge = _EDGE_WIDEFIELD if stack.modality == "widefield" else _EDGE_SECTIONED
+    widefield = stack.modality == "widefield"
+    edge = _EDGE_WIDEFIELD if widefield else _EDGE_SECTIONED
     for start, stop in pairwise(cuts):
         own = silhouette
         if len(cuts) > 2:
@@ -48,7 +51,15 @@ def layers(volume: NDArray[np.float32], silhouette: Mask, foreground: Mask, stac
         if np.count_nonzero(own) >= 4:
             low, high = _ends(profile[start:stop], edge)
             cut = max(profile[start], profile[stop - 1]) > (edge + 1) / 2 * profile[start:stop].max()
-            yield Layer(own, start + low, start + high, slice(start, stop), bool(cut))
+            middle = min(start + round((low + high) / 2), stop - 1)
+            walled = _is_walled(volume[middle] - background[middle], own, 0.95 if widefield else 1.15)
+            yield Layer(own, start + low, start + high, slice(start, stop), bool(cut), walled)
+
+
+def _is_walled(plane: NDArray[Any], silhouette: Mask, ratio: float) -> bool:
+    inner = ndimage.minimum_filter(silhouette, 5, mode="constant")
+    band = np.sort(plane[silhouette & ~inner])
+    return bool(inner.any() and band[int(0.8 * band.size)] > ratio * plane[inner].mean())
 
 
 def _is_valley(profile: NDArray[Any], share: float) -> NDArray[np.bool_]:

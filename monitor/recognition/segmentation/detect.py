@@ -35,6 +35,7 @@ class Found:
     length_um: float
     width_um: float
     """Of the ellipse with its silhouette's moments."""
+    height_um: float
     solidity: float
     brightness: float
     """Above the background."""
@@ -42,6 +43,7 @@ class Found:
     """In x or y."""
     touches_another: bool
     cut_in_depth: bool
+    walled: bool
     box: tuple[slice, slice, slice]
     """In bins of the coarse volume."""
     silhouette: Mask
@@ -160,11 +162,13 @@ def _measure(coarse: Coarse, window: tuple[slice, slice], layer: Layer, brightne
         diameter_um=float(2 * np.sqrt(rows.size * height_um * width_um / np.pi)),
         length_um=float(4 * np.sqrt(variances[1])),
         width_um=float(4 * np.sqrt(variances[0])),
+        height_um=max(layer.high - layer.low, 1) * coarse.bin_um[0],
         solidity=solidity(silhouette),
         brightness=brightness,
         touches_border=on_border > max(silhouette.shape) / 20,
         touches_another=touching,
         cut_in_depth=layer.cut,
+        walled=layer.walled,
         box=box,
         silhouette=silhouette,
         free_planes=layer.free_planes,

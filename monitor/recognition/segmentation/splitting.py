@@ -24,7 +24,7 @@ _GAPS_TRIED = 4
 
 def split(silhouette: Mask, foreground: Foreground) -> list[Mask]:
     """The silhouette includes its holes, and has a margin of background all round."""
-    if area(silhouette) < SMALLEST_PART:
+    if area(silhouette) < 2 * SMALLEST_PART:
         return [silhouette]
     parts = _smoothed(_cut_through_gaps(silhouette, foreground))
     parts = [piece for part in parts for piece in _cut_at_notches(part, foreground.signal)]
@@ -64,13 +64,14 @@ def _darks(mask: Mask, foreground: Foreground) -> Iterator[Mask]:
 
 
 def _dark_patches(dark: Mask, misshapen: NDArray[Any]) -> Iterator[Mask]:
-    """The largest few that lie in misshapen parts, but for large convex ones, which are hollows or dim objects."""
+    """Those in misshapen parts, singly and then together. Large convex ones are hollows or dim objects."""
     patches, _ = ndimage.label(dark)
     areas = np.bincount(patches[ndimage.minimum_filter(misshapen > 0.2, 5)], minlength=1)[1:]
-    for index in np.argsort(-areas, kind="stable")[: min(area(areas > 1), _GAPS_TRIED)]:
-        patch = patches == index + 1
-        if area(patch) < 2 * SMALLEST_PART or solidity(patch) < _HOLLOW:
-            yield patch
+    largest = (patches == index + 1 for index in np.argsort(-areas, kind="stable")[: min(area(areas > 1), 24)])
+    gaps = [patch for patch in largest if area(patch) < 2 * SMALLEST_PART or solidity(patch) < _HOLLOW]
+    yield from gaps[:_GAPS_TRIED]
+    if len(gaps) > 1:
+        yield np.any(gaps, axis=0)
 
 
 def _misshapen(mask: Mask, parts: list[Mask]) -> NDArray[Any]:

@@ -46,11 +46,13 @@ def light_of(shells, size_um=(36, 120, 120), voxel=(1.0, 0.6, 0.6), fading_um=np
     return light * np.exp(-axes[0] / fading_um)[:, None, None]
 
 
-def recorded(light, voxel=(1.0, 0.6, 0.6), photons=200.0, offset=100.0, read_noise=3.0, dtype=np.uint16, **facts):
-    noise = np.random.default_rng(0).standard_normal(light.shape, np.float32)
+def recorded(
+    light, voxel=(1.0, 0.6, 0.6), photons=200.0, offset=100.0, read_noise=3.0, dtype=np.uint16, seed=0, **facts
+):
+    noise = np.random.default_rng(seed).standard_normal(light.shape, np.float32)
     values = light * photons + offset + noise * np.sqrt(light * photons + read_noise**2)
     if np.issubdtype(dtype, np.integer):
-        values = np.clip(np.rint(values), 0, np.iinfo(dtype).max)
+        values = np.clip(np.rint(values), np.iinfo(dtype).min, np.iinfo(dtype).max)
     return Stack(values.astype(dtype), voxel, **facts)
 
 
