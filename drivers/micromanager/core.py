@@ -30,11 +30,15 @@ def _new_core(settings: MicroManagerSettings) -> "CMMCorePlus":
     os.environ.setdefault("PYMM_LOG_FILE", os.devnull)
     level = logging.root.level
     with needs_extra("microscope", "the Micro-Manager driver"):
+        from pymmcore import CMMCore
         from pymmcore_plus import CMMCorePlus
         from pymmcore_plus.experimental.unicore import UniMMCore
     logging.root.setLevel(level)
     adapters = str(settings.adapters) if settings.adapters else None
-    return UniMMCore(adapters) if settings.python_devices else CMMCorePlus(adapters)
+    core = UniMMCore(adapters) if settings.python_devices else CMMCorePlus(adapters)
+    # Nothing here listens to the core's events, and its thread aborts the process if it delivers one as Python exits.
+    CMMCore.registerCallback(core, None)
+    return core
 
 
 def start_core(settings: MicroManagerSettings) -> "CMMCorePlus":

@@ -174,11 +174,16 @@ def test_closing_shuts_the_shutter(opened, tmp_path):
     assert not Shutter().get_open()
 
 
-def test_opening_leaves_the_log_level_and_the_home_folder_alone(tmp_path):
-    program = (
-        "import logging; from pollenmon.drivers.registry import open_microscope;"
-        f"open_microscope('micromanager', {DEMO!r}, None).close(); print(logging.root.level)"
-    )
+def test_a_process_that_used_the_core_ends_cleanly_with_its_log_level_and_home_folder_untouched(tmp_path):
+    program = f"""
+import logging
+from pollenmon.drivers.registry import open_microscope
+microscope = open_microscope("micromanager", {DEMO!r}, None)
+for z_um in range(50):
+    microscope.focus_to(z_um)
+microscope.close()
+print(logging.root.level)
+"""
     done = subprocess.run([sys.executable, "-c", program], env={"HOME": str(tmp_path), "PATH": ""}, capture_output=True)
-    assert (done.stdout.strip(), done.stderr) == (b"30", b"")
+    assert (done.returncode, done.stdout.strip(), done.stderr) == (0, b"30", b"")
     assert not list(tmp_path.iterdir())
