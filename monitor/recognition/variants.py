@@ -9,6 +9,7 @@ import numpy as np
 from pollenmon.monitor.recognition.features.body import Body, background_level
 from pollenmon.monitor.recognition.features.describe import Recipe
 from pollenmon.monitor.recognition.features.grid import Grid, Volume
+from pollenmon.monitor.recognition.features.rays import along_rays
 from pollenmon.stack import Stack
 
 SURVEY_HEIGHT_UM = 10.0
@@ -51,12 +52,31 @@ def _coarser(stack: Stack, signal: Volume, noise: float, rng: np.random.Generato
     return replace(stack, voxels=_with_shot_noise(values, noise, rng), voxel_size_um=(*coarse,))
 
 
-def volume_variants(stack: Stack) -> Iterator[Stack]:
-    """As with a dimmer lamp, and as with coarser voxels."""
+def _folded(stack: Stack, signal: Volume, body: Body, noise: float, rng: np.random.Generator) -> Stack:
+    """Flattened, curled and dented along one random axis, as a soft shell is when it dries; and dimmer."""
+    spacing, radius = np.array(stack.spacing_um), body.diameter_um / 2
+    steps = np.maximum(spacing, spacing[2] * np.array([2, 1, 1]))
+    shape = np.maximum(np.ceil(signal.shape * spacing / steps).astype(int), 2)
+    axes = [
+        ((np.arange(n) * step - mid) / radius).astype(np.float32)
+        for n, step, mid in zip(shape, steps, body.centre_um, strict=True)
+    ]
+    points = np.stack(np.meshgrid(*axes, indexing="ij", copy=False)).reshape(3, -1)
+    frame = np.linalg.qr(rng.normal(size=(3, 3)))[0].astype(np.float32)
+    height, across = frame[0] @ points, np.square(frame[1:] @ points)
+    source = (height - rng.uniform(0, 0.4, 2).astype(np.float32) @ (across - 0.3)) / rng.uniform(0.7, 1)
+    dent = rng.uniform(0, 0.7) * np.exp(-np.minimum(across.sum(axis=0) * rng.uniform(1.5, 4), 20))
+    points += np.outer(frame[0], source + np.maximum(source, 0) * dent / (1 - dent) - height)
+    radii = np.full((1, len(height)), radius, np.float32)
+    values = along_rays(Grid(signal, np.zeros(3), spacing), body.centre_um, points.T, radii).reshape(shape)
+    return replace(stack, voxels=_with_shot_noise(values, rng.uniform(0.7, 2.5) * noise, rng), voxel_size_um=(*steps,))
+
+
+def volume_variants(stack: Stack, body: Body) -> Iterator[Stack]:
     rng, signal = _generator(stack), _above_background(stack)
     noise = _variance_per_gray(signal)
-    yield replace(stack, voxels=_with_shot_noise(signal, rng.uniform(1, 3) * noise, rng))
     yield _coarser(stack, signal, noise, rng)
+    yield _folded(stack, signal, body, noise, rng)
 
 
 def survey_views(stack: Stack, recipe: Recipe, body: Body | None) -> Iterator[Stack]:

@@ -32,8 +32,18 @@ def _under(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
     return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
 
+def _halved(array: NDArray[Any]) -> NDArray[Any]:
+    """In half precision, where that loses nothing."""
+    small = np.clip(array, -6e4, 6e4).astype(np.float16)
+    return small if array.dtype == np.float32 and np.array_equal(small, array) else array
+
+
+def _widened(array: NDArray[Any]) -> NDArray[Any]:
+    return array.astype(np.promote_types(array.dtype, np.float32), copy=False)
+
+
 def _encode_part(part: Part, name: str, arrays: Arrays) -> dict[str, Any]:
-    arrays |= {f"{name}.classifier.{key}": np.asarray(value) for key, value in vars(part.classifier).items()}
+    arrays |= {f"{name}.classifier.{key}": _halved(value) for key, value in vars(part.classifier).items()}
     arrays[f"{name}.gallery"] = part.gallery_embeddings
     if psf := part.recipe.psf:
         arrays[f"{name}.psf"] = psf.voxels
@@ -55,7 +65,7 @@ def _decode_part(header: dict[str, Any], arrays: Arrays) -> Part:
         recipe = replace(recipe, psf=Stack(arrays["psf"], tuple(header["psf_voxel_size_um"])))
     kind = SupportVectorMachines if recipe.method == "paper" else Discriminant
     size = header["voxel_size_um"] and tuple(header["voxel_size_um"])
-    classifier = kind(**_under("classifier.", arrays))
+    classifier = kind(**{name: _widened(array) for name, array in _under("classifier.", arrays).items()})
     return Part(recipe, tuple(header["labels"]), classifier, size, header["sure_above"], arrays["gallery"])
 
 

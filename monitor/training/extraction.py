@@ -41,9 +41,9 @@ def _extract(recipes: Mapping[View, Recipe], varied: bool, reading: ReadOptions,
     body = None
     try:
         if stack.is_volume and (recipe := recipes.get("3d")):
-            variants = volume_variants(stack) if varied and recipe.method == "default" else ()
-            described["3d"] = [describe(one, recipe) for one in (stack, *variants)]
-            body = described["3d"][0].body
+            described["3d"] = [describe(stack, recipe)]
+            if (body := described["3d"][0].body) and varied and recipe.method == "default":
+                described["3d"] += [describe(variant, recipe) for variant in volume_variants(stack, body)]
         if recipe := recipes.get("2d"):
             pictures = list(survey_views(stack, recipe, body)) if stack.is_volume else [stack]
             described["2d"] = [describe(one, recipe) for one in (pictures if varied else pictures[:1])]

@@ -30,7 +30,7 @@ class Labelled:
 
     @property
     def recorded(self) -> NDArray[np.bool_]:
-        return np.diff(self.examples, prepend=-1) != 0
+        return np.diff(self.examples, prepend=-1).astype(bool)
 
     def where(self, rows: NDArray[np.bool_]) -> "Labelled":
         return self if rows.all() else Labelled(self.features[rows], self.classes[rows], self.examples[rows])
@@ -50,11 +50,11 @@ class Labelled:
         each = max(examples // self.class_count, FOLDS)
         return self.where(places * each // sizes != (places - 1) * each // sizes)
 
-    def folds(self) -> Iterator[NDArray[np.bool_]]:
+    def folds(self, count: int = FOLDS) -> Iterator[NDArray[np.bool_]]:
         """Held-out rows. Runs of examples stay together, as they were recorded, and every class stays in the rest."""
         places, sizes = self._places()
-        fold = np.where(sizes > 1, places * FOLDS // sizes, -1)
-        return (fold == index for index in range(FOLDS) if (fold == index).any())
+        fold = np.where(sizes > 1, places * count // sizes, -1)
+        return (fold == index for index in range(count) if (fold == index).any())
 
 
 @dataclass(frozen=True, eq=False)

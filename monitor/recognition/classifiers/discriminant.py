@@ -70,7 +70,7 @@ class Discriminant:
         """
         flat = flattened(np.vstack([standard, self.means]), self.axes, self.variances, KEEN_SHRINKAGE)
         overall = squared_distances(flat[: len(standard)], flat[len(standard) :]) + 1e-3
-        return np.stack([self._distances(standard, self.keen_projection) / np.sqrt(overall), overall])
+        return np.stack([self._distances(standard, self.keen_projection) / overall**0.35, overall])
 
     def assess(self, features: Floats) -> Assessment:
         standard = self.standardised(features)

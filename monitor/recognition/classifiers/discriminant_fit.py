@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from pollenmon.monitor.recognition.classifiers import calibration
-from pollenmon.monitor.recognition.classifiers.common import Floats, Labelled, chunks, squared_distances
+from pollenmon.monitor.recognition.classifiers.common import Floats, Indices, Labelled, chunks, squared_distances
 from pollenmon.monitor.recognition.classifiers.discriminant import (
     KEEN_SHRINKAGE,
     KERNEL_SHRINKAGE,
@@ -31,11 +31,6 @@ def _projection(scatter: Scatter, shrinkage: float) -> Floats:
     return np.asarray(linalg.solve_triangular(root, directions, trans="T", lower=True, check_finite=False), order="C")
 
 
-def _rounded(values: Floats) -> Floats:
-    """To half precision, which is ample for the two large arrays and lets a model's file compress."""
-    return values.astype(np.float16).astype(np.float32)
-
-
 def _linear(scatter: Scatter, shrinkage: float) -> Discriminant:
     nothing = np.zeros(0, np.float32)
     return Discriminant(
@@ -46,7 +41,7 @@ def _linear(scatter: Scatter, shrinkage: float) -> Discriminant:
         means=scatter.means,
         projection=_projection(scatter, shrinkage),
         keen_projection=_projection(scatter, KEEN_SHRINKAGE),
-        axes=_rounded(scatter.axes),
+        axes=np.round(scatter.axes * 2048) / 2048,
         variances=scatter.variances,
         landmarks=nothing,
         kernel_gamma=nothing,
@@ -60,12 +55,15 @@ def _with_kernel(linear: Discriminant, data: Labelled) -> Discriminant:
     """Kernel ridge regression on a bounded number of landmarks, so that time grows linearly with the examples."""
     few = data.thinned(_LANDMARKS)
     chosen = linear.standardised(few.features[few.recorded])
-    landmarks = _rounded(flattened(chosen, linear.axes, linear.variances, KERNEL_SHRINKAGE))
+    # Landmarks and axes are most of a model. Rounded more finely than objects vary, they compress well.
+    landmarks = np.round(flattened(chosen, linear.axes, linear.variances, KERNEL_SHRINKAGE) * 2) / 2
     gamma = 1 / (np.median(squared_distances(landmarks[::4], landmarks)) + 1e-6)
     machine = replace(linear, landmarks=landmarks, kernel_gamma=np.array(gamma, np.float32))
     count = data.class_count
     roots = np.sqrt(data.recorded.sum() / count / np.bincount(data.classes))[data.classes, None]
-    normal = _KERNEL_RIDGE * machine.kernel(chosen).astype(float) + 1e-4 * np.eye(len(chosen))
+    normal = _KERNEL_RIDGE * np.exp(-gamma * squared_distances(landmarks, landmarks).astype(float)) + 1e-4 * np.eye(
+        len(chosen)
+    )
     right = np.zeros((len(chosen), count))
     for rows in chunks(len(roots)):
         design = machine.kernel(linear.standardised(data.features[rows])) * roots[rows]
@@ -90,12 +88,13 @@ class DiscriminantSettings:
 
 
 def _cross_validated(data: Labelled) -> tuple[Floats, Floats, Labelled]:
-    """The opinions at each shrinkage, the misfits to the true class, and the rows that both are of."""
+    """The opinions at each shrinkage, the misfits to each class, and the rows that both are of."""
     opinions = np.zeros((len(SHRINKAGES), 3, len(data.classes), data.class_count), np.float32)
-    misfits = np.zeros((2, len(data.classes)), np.float32)
+    misfits = np.zeros((2, len(data.classes), data.class_count), np.float32)
     seen = np.zeros(len(data.classes), bool)
-    for held in data.folds():
-        rest, own = data.where(~held), data.classes[held]
+    # With few examples, a fifth fewer make a visibly worse classifier, and so limits that are too wide.
+    for held in data.folds(10 if data.recorded.sum() < 30 * data.class_count else 5):
+        rest = data.where(~held)
         scatter = scatter_of(rest)
         first = _with_kernel(_linear(scatter, SHRINKAGES[0]), rest)
         standard = first.standardised(data.features[held])
@@ -103,18 +102,19 @@ def _cross_validated(data: Labelled) -> tuple[Floats, Floats, Labelled]:
         for index, shrinkage in enumerate(SHRINKAGES[1:], 1):
             other = replace(first, projection=_projection(scatter, shrinkage), landmarks=first.landmarks[:0])
             opinions[index][:2, held] = other.opinions(standard)[:2]
-        misfits[:, held] = first.misfits(standard)[:, np.arange(len(own)), own]
+        misfits[:, held] = first.misfits(standard)
         seen |= held
     return opinions[:, :, seen], misfits[:, seen], data.where(seen)
 
 
-def _limits(misfits: Floats, held: Labelled, data: Labelled) -> Floats:
+def _limits(misfits: Floats, guesses: Indices, data: Labelled) -> Floats:
     """The more classes there are, the more the directions that part them can show, and the more they are relied on."""
     reliance = (data.class_count - 1) / (data.class_count + 4)
     shares = calibration.LOST_SHARE * np.array([reliance, 1 - reliance])
     examples = np.bincount(data.classes[data.recorded])
+    to_guess = misfits[:, np.arange(len(guesses)), guesses]
     return np.stack(
-        [calibration.limits(own, held.classes, examples, share) for own, share in zip(misfits, shares, strict=True)]
+        [calibration.limits(own, guesses, examples, share) for own, share in zip(to_guess, shares, strict=True)]
     )
 
 
@@ -126,5 +126,6 @@ def tune(data: Labelled) -> DiscriminantSettings:
     blend, loss = calibration.blend(opinions[best], held.classes)
     if loss > _KERNEL_GAIN * trials[best][1] - 0.005:
         blend = np.append(trials[best][0], 0)
-    sure_above = calibration.sure_above(np.tensordot(blend, opinions[best], 1), held.classes)
-    return DiscriminantSettings(SHRINKAGES[best], blend, _limits(misfits, held, data), sure_above)
+    logits = np.tensordot(blend, opinions[best], 1)
+    limits = _limits(misfits[:, held.recorded], logits[held.recorded].argmax(axis=1), data)
+    return DiscriminantSettings(SHRINKAGES[best], blend, limits, calibration.sure_above(logits, held.classes))

@@ -29,6 +29,16 @@ class Body:
     """The share of the solid that is bright."""
     found: bool
     """False where nothing stands out of the noise."""
+    foreign: Grid | None
+    """One plane that rises to one over the neighbours, if there are any."""
+
+    def alone(self, signal: Grid) -> Grid:
+        """The gray values with the neighbours faded out."""
+        if self.foreign is None:
+            return signal
+        corner_um = [self.foreign.corner_um[0], *signal.corner_um[1:]]
+        foreign = self.foreign.resampled(corner_um, (1, *signal.values.shape[1:]), signal.spacing_um, 0).values
+        return signal.holding(signal.values * np.clip(2 - 4 * foreign, 0, 1))
 
 
 def faces(volume: NDArray[Any]) -> NDArray[Any]:
@@ -54,10 +64,10 @@ def find_body(signal: Grid, step_um: float) -> Body:
     lit = _lit(coarse.values, window)
     if not (found := bool(lit.any())):
         lit[tuple(n // 2 for n in lit.shape)] = True
-    lit = _central_object(lit, window)
-    solid = _filled(lit)
-    solid &= _without_neighbours(np.any(solid, axis=0), window)
-    return _measured(coarse.holding(solid), float((lit & solid).sum() / solid.sum()), found)
+    own = _central_object(lit, window)
+    alone = own & _without_neighbours(ndimage.binary_fill_holes(own.any(axis=0)), window)
+    solid = _filled(alone if alone.any() else own)
+    return _measured(coarse.holding(solid), lit, found)
 
 
 def _window(height: int, width: int) -> Volume:
@@ -117,13 +127,24 @@ def _without_neighbours(outline: Mask, window: Volume) -> Mask:
         cores = ndimage.label(depth > neck)[0]
         core = cores == cores[heart]
         if not _at_border(core).any():
-            own = ndimage.distance_transform_edt(~core) <= neck + 1
-            rest = ndimage.label(outline & ~own)[0]
-            return np.asarray(outline & (own | ~np.isin(rest, _at_border(rest))))
+            beyond = ndimage.distance_transform_edt(~core) - neck
+            rest = ndimage.label(outline & (beyond > 0))[0]
+            leaving = np.intersect1d(_at_border(rest), rest[beyond > 2])
+            return np.asarray(outline & ~np.isin(rest, leaving[leaving > 0]))
     return outline
 
 
-def _measured(solid: Grid, lit_share: float, found: bool) -> Body:
+def _foreign(solid: Grid, lit: Mask) -> Grid | None:
+    """What is lit beside the object's middle planes, spread out up to where the object begins."""
+    outline, planes = solid.values.any(axis=0), np.flatnonzero(solid.values.any(axis=(1, 2)))
+    beside = lit[planes[len(planes) // 4] : planes[3 * len(planes) // 4] + 1].any(axis=0) & ~outline
+    if beside.sum() < 4:
+        return None
+    near = ndimage.binary_dilation(beside, np.ones((3, 3)), iterations=2, mask=~outline)
+    return solid.holding(near[None])
+
+
+def _measured(solid: Grid, lit: Mask, found: bool) -> Body:
     step_um = float(solid.spacing_um[0])
     points = np.stack(np.nonzero(solid.values)) * step_um + solid.corner_um[:, None]
     centre = points.mean(axis=1)
@@ -131,4 +152,5 @@ def _measured(solid: Grid, lit_share: float, found: bool) -> Body:
     variances = np.linalg.eigvalsh(points @ points.T / points.shape[1])[::-1] + step_um**2 / 12
     diameter_um = step_um * float(np.cbrt(6 / np.pi * points.shape[1]))
     reach_um = np.abs(points).max(axis=1) + step_um / 2
-    return Body(solid, centre, reach_um, np.sqrt(20 * variances), diameter_um, lit_share, found)
+    lit_share = float(solid.values[lit].sum()) / points.shape[1]
+    return Body(solid, centre, reach_um, np.sqrt(20 * variances), diameter_um, lit_share, found, _foreign(solid, lit))

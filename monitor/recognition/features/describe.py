@@ -61,7 +61,8 @@ def locate(stack: Stack, recipe: Recipe) -> tuple[Grid, Body]:
     signal = Grid(values, np.zeros(3), np.array(stack.spacing_um))
     if widefield and recipe.method == "default":
         signal = signal.without_haze(_HAZE_STEPS * step_um)
-    return signal, find_body(signal, _STEPS_PER_BODY_VOXEL * step_um)
+    body = find_body(signal, _STEPS_PER_BODY_VOXEL * step_um)
+    return body.alone(signal), body
 
 
 def describe(stack: Stack, recipe: Recipe) -> Description:
@@ -99,6 +100,6 @@ def _paper_in_2d(stack: Stack, recipe: Recipe) -> NDArray[np.float32]:
     plane = np.abs(plane - np.median(border))
     if recipe.step_um:
         spacing = np.array(stack.spacing_um)
-        shape = (1, *np.ceil(plane.shape * spacing / recipe.step_um)[1:])
+        shape = (1, *np.ceil(spacing * plane.shape / recipe.step_um)[1:])
         plane = Grid(plane, np.zeros(3), spacing).resampled(np.zeros(3), shape, recipe.step_um, 0).values
     return gray_scale_invariants(plane).astype(np.float32) if plane.any() else np.zeros(2 * SCALES, np.float32)

@@ -33,6 +33,6 @@ def along_rays(grid: Grid, centre_um: NDArray[np.float64], directions: Volume, r
     """Trilinear samples at (shells, directions) radii. Outside the grid they are zero."""
     values = np.zeros(radii_um.shape, np.float32)
     centre = ((centre_um - grid.corner_um) / grid.spacing_um).astype(np.float32)
-    rays = directions / grid.spacing_um.astype(np.float32)
+    rays = np.divide(directions, grid.spacing_um, dtype=np.float32, order="C")
     _interpolate(grid.values, centre, rays, np.ascontiguousarray(radii_um, np.float32), values)
     return values

@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pollenmon.monitor.recognition.features.grid import Grid, Volume
 from pollenmon.monitor.recognition.features.patterns import pattern_features
@@ -23,8 +24,8 @@ _FLOORS = np.array([0.1, 0.1, 0.1, 0.05, 0.05, 0.05, 0.05, 0.2, 0.2, 0.05, 0.05]
 """Added to a shell's brightness before dividing by it, so that a dark shell's noise is not magnified."""
 
 
-def _log(values: Volume, floor: float) -> Volume:
-    return np.log(np.maximum(values, 0) + floor)
+def _log(values: ArrayLike, floor: float) -> Volume:
+    return np.log(np.maximum(values, 0) + floor, dtype=np.float32)
 
 
 @cache

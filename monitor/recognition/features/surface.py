@@ -70,7 +70,7 @@ def find_surface(gray: Grid, solid: Grid, body: Body, step_um: float, widefield:
 
     Widefield optics show no smooth wall that lies flat, so there the top and the bottom are inferred from the sides.
     """
-    seen = np.clip((0.65 - np.abs(directions()[:, 0])) / 0.2, 0, 1) if widefield else np.ones(DIRECTIONS, np.float32)
+    seen = np.clip((0.65 - np.abs(directions()[:, 0])) / 0.2, 0 if widefield else 1, 1).astype(np.float32)
     stiffness, roundness = ((1e-3, 3e-5, 1e-5), 0.004) if widefield else ((1e-5, 2e-6, 1e-6), 0.0)
     coefficients = _fitted(_outer_radii(solid, body), seen, 6, stiffness[0], roundness)
     for reach, stiff in zip((6.3, 4.0), stiffness[1:], strict=True):
