@@ -1,6 +1,7 @@
 """The daemon's own tables of `station.toml`."""
 
 import ipaddress
+import re
 from datetime import timedelta
 from pathlib import Path
 from typing import ClassVar, Self
@@ -37,7 +38,6 @@ class StationSettings(Section):
 
     id: str = Field(
         "station",
-        pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$",
         max_length=40,
         description="Names the station in the database, the API and exports. Never change it.",
     )
@@ -47,6 +47,13 @@ class StationSettings(Section):
     longitude: float | None = Field(None, ge=-180, le=180, description="Degrees east.", examples=[7.58])
     altitude_m: float | None = Field(None, description="Height above sea level.", examples=[256.0])
     data_dir: LocalPath = Field(Path("data"), description="Holds the spool, images, models and the SQLite database.")
+
+    @field_validator("id")
+    @classmethod
+    def _plain_word(cls, code: str) -> str:
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]*", code):
+            raise ValueError("use only the letters a to z, digits, - and _")
+        return code
 
     @field_validator("timezone")
     @classmethod

@@ -110,7 +110,12 @@ class Spool:
         return SpooledSample(_started.validate_json((folder / STARTED).read_bytes()), fields, finished)
 
     def samples(self) -> list[SpooledSample]:
-        return sorted(map(self.read, self.sample_folders()), key=lambda sample: sample.started.start)
+        """Oldest first, and without any that is damaged."""
+        found = []
+        for folder in self.sample_folders():
+            with suppress(ValueError):
+                found.append(self.read(folder))
+        return sorted(found, key=lambda sample: sample.started.start)
 
     def remove(self, key: str) -> None:
         """Without `started` the folder is no sample, so a crash halfway leaves nothing that looks unfinished."""

@@ -21,7 +21,7 @@ def shelve(path: Path, shelf: Path, start: datetime) -> None:
     folder = shelf_folder(shelf, start, path.parent)
     folder.mkdir(parents=True, exist_ok=True)
     if (folder / path.name).exists():
-        path.unlink()
+        path.unlink(missing_ok=True)
     else:
         path.replace(folder / path.name)
 

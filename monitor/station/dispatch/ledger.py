@@ -82,7 +82,7 @@ class Ledger:
             try:
                 spooled = self._spool.read(folder)
             except ValueError:
-                log.error("a damaged sample was removed from the spool", extra={"folder": folder.name})
+                log.error("a damaged sample was set aside", extra={"folder": folder.name})
                 self._move_aside(folder, shelf_folder(self._shelf(SET_ASIDE), self._station.clock.now(), folder))
                 self._open.pop(folder, None)
                 self._has_recovered = False

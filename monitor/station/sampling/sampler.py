@@ -83,7 +83,7 @@ class Sampler:
             message = f"The clock reads a time before {until:%Y-%m-%d %H:%M} UTC, which has been sampled already"
             advice = f"Set the clock. If it is right, wait, or stop the station and delete {self._journal_path.name}."
             conditions.append(Condition("clock_behind", "fault", message, advice))
-        return Status(conditions, {**trap.readings, **scanner.readings})
+        return Status(conditions, {**trap.readings, **scanner.readings, "microscope_busy": self._scanner.busy})
 
     def close(self) -> None:
         try:

@@ -93,7 +93,7 @@ class RunningStation:
     def settle(self, queue=True):
         """Wait until the station has done all that is due, or without `queue`, until its source has."""
         self.daemon.wake()
-        wait_until(lambda: self.daemon.is_idle if queue else self.daemon.source_is_idle, self.health, every_s=0.005)
+        wait_until(lambda: self.daemon.is_idle if queue else self.daemon.source_is_idle, self.health, every_s=0.015)
         self.daemon.record_health()
 
     def run(self, hours=0, minutes=0, queue=True):

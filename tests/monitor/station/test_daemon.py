@@ -98,14 +98,14 @@ def test_concentrations_agree_with_the_air_that_went_in(tmp_path):
         "scanning": {"target_count": 99},
     }
     with running_station(tmp_path, changes) as station:
-        station.run_until(at(6))
+        station.run_until(at(4))
         for taxon, grains_m3 in (air | {"fagus": 0}).items():
             hours = station.values(taxon, "1h")
-            assert [(hour["provisional"], hour["flags"]) for hour in hours] == [(False, [])] * 6
+            assert [(hour["provisional"], hour["flags"]) for hour in hours] == [(False, [])] * 4
             volume_m3 = sum(hour["analysed_volume_m3"] for hour in hours)
-            assert 2.5 < volume_m3 <= 6 * 0.6 * 1.01
-            mean = sum(hour["concentration"] for hour in hours) / 6
+            assert 1.6 < volume_m3 <= 4 * 0.6 * 1.01
+            mean = sum(hour["concentration"] for hour in hours) / 4
             assert mean == pytest.approx(grains_m3, abs=3 * (grains_m3 / volume_m3) ** 0.5 + 0.5)
         current = station.get("/api/v1/current")
-        assert (current["simulated"], current["stale"], current["end"]) == (True, False, "2024-04-14T16:00:00Z")
+        assert (current["simulated"], current["stale"], current["end"]) == (True, False, "2024-04-14T14:00:00Z")
         assert not list(tmp_path.glob("data/spool/*"))

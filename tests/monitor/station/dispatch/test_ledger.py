@@ -106,6 +106,15 @@ def test_a_sample_that_overlaps_another_is_set_aside_and_the_rest_go_on(station,
         assert "overlaps" in latest_events(db, station.id)[0].message
 
 
+def test_a_damaged_sample_is_set_aside_and_the_rest_go_on(station, spool):
+    for hour in (0, 1):
+        spool_sample(spool, hour, [FIELD])
+    (spool.sample_folder("sample-0") / "started.json").write_text("{")
+    assert [sample.started.key for sample in spool.samples()] == ["sample-1"]
+    work(station, spool)
+    assert (read(station.store).count.tolist(), len(list(station.data_dir.glob("set-aside/*/*.npz")))) == ([[2]], 1)
+
+
 def test_a_provisional_sample_whose_spool_is_gone_is_finished_as_interrupted(station, spool):
     spool.start(started())
     spool.add_field("sample-0", 0, FIELD)
