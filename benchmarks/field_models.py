@@ -15,15 +15,15 @@ from pollenmon.monitor.training.train import train
 from pollenmon.stack import Modality
 
 
-def field_model(modality: Modality = "confocal", method: Method = "default") -> Model:
-    """The shipped model, or one of the same classes, trained anew whenever the shipped one changes."""
+def field_model(modality: Modality = "confocal", method: Method = "default", each: int = 15) -> Model:
+    """The shipped model, or one from so many examples of each kind, trained anew when the shipped one changes."""
     shipped = load_model(DEMO_MODEL)
     if (modality, method) == ("confocal", "default"):
         return shipped
-    path = CACHE_FOLDER / f"field-model-{modality}-{method}-{shipped.id}.npz"
+    path = CACHE_FOLDER / f"field-model-{modality}-{method}-{each}-{shipped.id}.npz"
     if not path.exists():
         imaging = Imaging(modality, (0.8, 0.4, 0.4) if modality == "widefield" else (0.4, 0.4, 0.4))
-        kinds = np.repeat([*PAPER_TAXA, *REFERENCE_DEBRIS], 15).tolist()
+        kinds = np.repeat([*PAPER_TAXA, *REFERENCE_DEBRIS], each).tolist()
         examples = [
             Example(kind if kind in PAPER_TAXA else "debris", render_particle(kind, seed, imaging).stack, str(seed))
             for seed, kind in enumerate(kinds)

@@ -99,7 +99,12 @@ def spool_to_commit(model: Model) -> Row:
 
 def measure() -> list[Row]:
     model = field_model()
-    return [*ten_grains(model), empty_field(model), spool_to_commit(model), spool_to_commit(field_model("widefield"))]
+    return [
+        *ten_grains(model),
+        empty_field(model),
+        spool_to_commit(model),
+        spool_to_commit(field_model("widefield", each=4)),
+    ]
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ NO_AREA = "no_area_analysed"
 LOW_VOLUME = "low_volume"
 MOSTLY_UNKNOWN = "mostly_unknown"
 OVERLOADED = "overloaded"
-_VOIDING = frozenset({NO_AREA, LOW_VOLUME, MOSTLY_UNKNOWN})
+UNREADABLE = "unreadable"
+_VOIDING = frozenset({NO_AREA, LOW_VOLUME, MOSTLY_UNKNOWN, UNREADABLE})
 
 
 class Labelled(Protocol):
@@ -130,12 +131,15 @@ def tally(
     area_mm2 = min(analysed_area_mm2(fields), facts.deposit_area_mm2)
     volume_m3 = analysed_volume_m3(facts.air_volume_m3, area_mm2, facts.deposit_area_mm2, facts.collection_efficiency)
     coverage = sum(field.coverage for field in fields) / max(len(fields), 1)
+    overloaded = facts.overloaded or coverage > rules.max_coverage
     raised = {
         NO_AREA: area_mm2 == 0,
         LOW_VOLUME: area_mm2 > 0
         and (volume_m3 <= 0 or (volume_m3 < rules.min_analysed_volume_m3 and not facts.target_reached)),
         MOSTLY_UNKNOWN: unexplained >= rules.min_unknown_for_drift and unexplained > pollen_like - unknown,
-        OVERLOADED: facts.overloaded or coverage > rules.max_coverage,
+        OVERLOADED: overloaded,
+        # A lower bound of zero says nothing, and would read as clean air.
+        UNREADABLE: overloaded and pollen_like == unknown,
     }
     flags = frozenset(flag for flag, holds in raised.items() if holds)
     return Tally(counts, dict(labels), pollen_like, unknown, area_mm2, volume_m3, flags)

@@ -73,6 +73,7 @@ def _made_periodic(volume: NDArray[Any]) -> NDArray[np.float32]:
 def _wiener_filter(shape: tuple[int, int, int], spacing_um: Vector, source: Optics | Stack) -> NDArray[Any]:
     along_z = fft.fftfreq(shape[0], spacing_um[0]).astype(np.float32)[:, None, None]
     lateral = np.hypot(fft.fftfreq(shape[1], spacing_um[1])[:, None], fft.rfftfreq(shape[2], spacing_um[2]))
+    transfer: NDArray[Any]
     if isinstance(source, Stack):
         transfer = _measured_transfer(shape, spacing_um, source)
     else:

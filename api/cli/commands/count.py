@@ -17,6 +17,7 @@ app = typer.Typer()
 _MEANINGS = {
     "low_volume": "Too little air was analysed, so no concentration is given.",
     "mostly_unknown": "Most pollen-like particles are unknown to the model, so no concentration is given.",
+    "unreadable": "The deposit is too crowded to recognise any grain, so no concentration is given.",
     "overloaded": "The deposit is overloaded: the concentrations are lower bounds.",
 }
 

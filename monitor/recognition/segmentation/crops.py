@@ -1,5 +1,6 @@
 """Cutting one object out of its stack, at full resolution."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -21,7 +22,7 @@ _INSIDE_UM = -0.3
 
 
 def cut_out(stack: Stack, segmentation: Segmentation, found: Found) -> Stack:
-    """Its raw gray values with a margin, like a reference file. Neighbours and hot pixels give way to background."""
+    """Its raw gray values with a margin, like a reference file. Hot pixels and sectioned neighbours are removed."""
     coarse = segmentation.coarse
     shape = fit_ellipsoid(segmentation, found) if found.touches_another else None
     bins = _bins_with_margin(segmentation, found, shape)
@@ -40,7 +41,8 @@ def cut_out(stack: Stack, segmentation: Segmentation, found: Found) -> Stack:
 
     own = own_pixels(found, bins[1:])
     others = segmentation.occupied[bins[1:]] & ~own
-    if others.any():
+    # In widefield, a neighbour's haze is everywhere, and the edges of a patch mislead more than the neighbour does.
+    if others.any() and stack.modality != "widefield":
         rows, columns = (
             np.minimum(np.arange(voxels.shape[axis]) // coarse.factors[axis], own.shape[axis - 1] - 1)
             for axis in (1, 2)
@@ -71,8 +73,7 @@ def _foreign_voxels(crop: Stack, own: Ellipsoid, neighbours: list[Ellipsoid], ne
     y_um, x_um = np.broadcast_arrays(y_um[0], x_um[0])
     shadows = [shape.outside_um(None, y_um, x_um) < _LEEWAY_UM for shape in neighbours]
     contested = np.any([near_others, *shadows], axis=0)
-    # A widefield stack shows a neighbour in every plane.
-    points = (z_um[:, 0] if crop.is_volume and crop.modality != "widefield" else None, y_um[contested], x_um[contested])
+    points = (z_um[:, 0] if crop.is_volume else None, y_um[contested], x_um[contested])
     shapeless = (theirs & ~np.any([np.zeros_like(theirs), *shadows], axis=0))[contested]
     allowed_um = np.where(shapeless, _SHAPELESS_UM, _LEEWAY_UM)
     for shape in neighbours:
@@ -84,15 +85,16 @@ def _foreign_voxels(crop: Stack, own: Ellipsoid, neighbours: list[Ellipsoid], ne
 
 def _bins_with_margin(segmentation: Segmentation, found: Found, shape: Ellipsoid | None) -> tuple[slice, ...]:
     coarse = segmentation.coarse
-    # An object that fades with depth is deeper than it looks, so it is given at least its width.
-    middle, reach = (found.box[0].start + found.box[0].stop) / 2, found.width_um / coarse.bin_um[0] / 2
+    # An object that fades with depth, or into haze, is deeper than it looks, so it is given as much as it is long.
+    middle = (found.centre_um[0] - coarse.position_um(0, -0.5)) / coarse.bin_um[0]
+    reach = min(found.length_um, 1.5 * found.width_um) / 2 / coarse.bin_um[0]
     spans = [_widened(found.box[0], middle, reach), *found.box[1:]]
     if shape:
         for axis in (1, 2):
             middle = (shape.centre_um[axis] - coarse.position_um(axis, -0.5)) / coarse.bin_um[axis]
             spans[axis] = _widened(spans[axis], middle, shape.reach_um[axis - 1] / coarse.bin_um[axis])
     limits = (found.free_planes, slice(0, coarse.volume.shape[1]), slice(0, coarse.volume.shape[2]))
-    margins = (max(round(MARGIN_UM / size_um), 1) for size_um in coarse.bin_um)
+    margins = (math.ceil(MARGIN_UM / size_um) for size_um in coarse.bin_um)
     return tuple(
         slice(max(span.start - margin, limit.start), min(span.stop + margin, limit.stop))
         for span, margin, limit in zip(spans, margins, limits, strict=True)

@@ -33,7 +33,7 @@ class Layer:
 
 def layers(volume: NDArray[np.float32], silhouette: Mask, foreground: Mask, stack: Stack) -> Iterator[Layer]:
     around = volume[:, ~foreground & ~silhouette]
-    background = np.median(around, axis=1) if around.size else np.full(len(volume), volume.min())
+    background = np.sort(around, axis=1)[:, around.shape[1] // 2] if around.size else np.full(len(volume), volume.min())
     if len(volume) == 1:
         yield Layer(silhouette, -0.5, 0.5, slice(0, 1), False, _is_walled(volume[0] - background[0], silhouette, 0.9))
         return

@@ -141,7 +141,8 @@ def _measure(coarse: Coarse, window: tuple[slice, slice], layer: Layer, brightne
     silhouette = layer.silhouette[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
     rows, columns = rows + window[0].start, columns + window[1].start
     _, height_um, width_um = coarse.bin_um
-    variances = np.linalg.eigvalsh(np.cov(rows * height_um, columns * width_um, bias=True)) + width_um**2 / 12
+    offsets_um = np.array([(rows - rows.mean()) * height_um, (columns - columns.mean()) * width_um])
+    variances = np.linalg.eigvalsh(offsets_um @ offsets_um.T / rows.size) + width_um**2 / 12
     box = np.s_[
         int(layer.low + 0.5) : int(np.ceil(layer.high + 0.5)),
         int(rows.min()) : int(rows.max()) + 1,

@@ -65,7 +65,7 @@ def fit_ellipsoid(segmentation: Segmentation, found: Found) -> Ellipsoid | None:
     form = np.array([[1 - a, -b], [-b, 1 + a]])
     shift = np.linalg.solve(form, [c, d])
     size = e + shift @ (c, d)
-    if not 0.7 < size < 1.7:
+    if not 0.7 < size < (4 if found.touches_border else 1.7):
         return None
     centre_um = np.array([found.centre_um[0], *(found.centre_um[1:] + shift * radius_um)])
     return Ellipsoid(centre_um, form / (size * radius_um**2), np.inf if found.cut_in_depth else found.height_um / 2)

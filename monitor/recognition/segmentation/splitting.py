@@ -24,7 +24,8 @@ _GAPS_TRIED = 4
 
 def split(silhouette: Mask, foreground: Foreground) -> list[Mask]:
     """The silhouette includes its holes, and has a margin of background all round."""
-    if area(silhouette) < 2 * SMALLEST_PART:
+    is_thread = not ndimage.minimum_filter(silhouette, 5).any()
+    if is_thread or area(silhouette) < 2 * SMALLEST_PART or solidity(silhouette) > _SMOOTH:
         return [silhouette]
     parts = _smoothed(_cut_through_gaps(silhouette, foreground))
     parts = [piece for part in parts for piece in _cut_at_notches(part, foreground.signal)]
@@ -43,13 +44,13 @@ def _cut_through_gaps(mask: Mask, foreground: Foreground) -> list[Mask]:
     for dark in _darks(mask, foreground):
         if misshapen.sum() < 2 * SMALLEST_PART:
             break
-        for patch in _dark_patches(mask & dark & ~foreground.rims, misshapen):
+        for patch, share in _dark_patches(mask & dark & ~foreground.rims, misshapen):
             trial = [filled(part) for part in cut_at_necks(opened & ~patch) if area(part) > 8]
             shore = ndimage.binary_dilation(patch, SQUARE)
             if sum(area(part) >= SMALLEST_PART and bool((part & shore).any()) for part in trial) < 3:
                 continue
             left = _misshapen(mask, trial)
-            if left.sum() < min(0.85 * misshapen.sum(), misshapen.sum() - area(patch & opened) - 8):
+            if left.sum() < min(share * misshapen.sum(), misshapen.sum() - area(patch & opened) - 8):
                 parts, opened, misshapen = trial, opened & ~patch, left
     return parts
 
@@ -63,15 +64,20 @@ def _darks(mask: Mask, foreground: Foreground) -> Iterator[Mask]:
     yield dark | (shade < 0.8 * ndimage.grey_closing(shade, 9))
 
 
-def _dark_patches(dark: Mask, misshapen: NDArray[Any]) -> Iterator[Mask]:
-    """Those in misshapen parts, singly and then together. Large convex ones are hollows or dim objects."""
-    patches, _ = ndimage.label(dark)
-    areas = np.bincount(patches[ndimage.minimum_filter(misshapen > 0.2, 5)], minlength=1)[1:]
-    largest = (patches == index + 1 for index in np.argsort(-areas, kind="stable")[: min(area(areas > 1), 24)])
-    gaps = [patch for patch in largest if area(patch) < 2 * SMALLEST_PART or solidity(patch) < _HOLLOW]
-    yield from gaps[:_GAPS_TRIED]
-    if len(gaps) > 1:
-        yield np.any(gaps, axis=0)
+def _dark_patches(dark: Mask, misshapen: NDArray[Any]) -> Iterator[tuple[Mask, float]]:
+    """Those in misshapen parts, singly and then together, each with the share of the misshapen that it may leave.
+
+    Large convex ones are hollows or dim objects.
+    """
+    patches, count = ndimage.label(dark)
+    areas = np.bincount(patches[ndimage.minimum_filter(misshapen > 0.2, 5)], minlength=count + 1)
+    areas[0] = 0
+    for index in np.flatnonzero((np.bincount(patches.ravel()) >= 2 * SMALLEST_PART) & (areas > 1)):
+        areas[index] *= solidity(patches == index) < _HOLLOW
+    gaps = area(areas > 1)
+    yield from ((patches == index, 0.85) for index in np.argsort(-areas, kind="stable")[: min(gaps, _GAPS_TRIED)])
+    if gaps > 1:
+        yield (areas > 1)[patches], 0.4
 
 
 def _misshapen(mask: Mask, parts: list[Mask]) -> NDArray[Any]:
@@ -116,4 +122,5 @@ def _are_one(host: Mask, part: Mask, seam: int) -> bool:
     whole, width = filled(host | part), diameter(part)
     if seam > 1.3 * width or solidity(whole) > solidity(host) - 0.015:
         return True
-    return width > 16 and seam > 0.8 * width and solidity(closed(whole, 3)) > 0.96
+    halves = width > 16 and area(part) > area(host) / 3
+    return halves and seam > 0.5 * width and solidity(closed(whole, 3)) > 0.965

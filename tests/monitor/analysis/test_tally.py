@@ -82,9 +82,10 @@ def test_only_many_unknown_grains_void_a_sample(grains, odd, pollen_like, valid)
     assert tally([field(particles)], TAXA, FACTS).valid == valid
 
 
-def test_a_crowded_deposit_is_a_valid_lower_bound():
-    counted = tally([field(coverage=0.4)], TAXA, FACTS)
+def test_a_crowded_deposit_is_a_valid_lower_bound_unless_that_is_zero():
+    counted = tally([field([seen(1, 1)], coverage=0.4)], TAXA, FACTS)
     assert counted.valid and counted.lower_bound
+    assert not tally([field(coverage=0.9)], TAXA, FACTS).valid
 
 
 def test_no_more_air_is_analysed_than_was_sampled():
