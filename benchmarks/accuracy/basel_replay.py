@@ -12,26 +12,20 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from rich.console import Console
+from rich.progress import track
 
-from benchmarks.data import CACHE_FOLDER, DATA_FOLDER
+from benchmarks.data import DATA_FOLDER
+from benchmarks.field_models import field_model
 from pollenmon.drivers.mock.specimen.air import Replay
-from pollenmon.drivers.mock.specimen.debris import REFERENCE_DEBRIS
-from pollenmon.drivers.mock.specimen.morphology import PAPER_TAXA
-from pollenmon.drivers.mock.specimen.render import Imaging, render_particle
 from pollenmon.monitor.exchange.imports.readings import read_concentrations
 from pollenmon.monitor.store.model_files import save_model
-from pollenmon.monitor.training.reference import Example
-from pollenmon.monitor.training.train import train
 from tests.monitor.station.harness import running_station
 
 PEAK = datetime(2023, 4, 9, 15, tzinfo=UTC)
 """The start of the 72 hours with the most birch that begin with a 3-hour interval."""
-GRAINS_PER_TAXON, PER_DEBRIS_KIND = 30, 20
-STATIONS = {
-    "small": {"pixel_size_um": 0.8, "side_um": 1750, "target_count": 150, "bank": 256},
-    "reference": {"pixel_size_um": 0.4, "side_um": 4000, "target_count": 300, "bank": None},
-}
-"""Alike in the size of a field, the density of the deposit, and the confocal's 40 s for a grain."""
+STATIONS = {"small": {"side_um": 1100, "bank": 128}, "reference": {"side_um": 4000, "bank": None}}
+"""The small one has the reference station's microscope and density of deposit, with less of both area and air."""
 
 
 def basel_air():
@@ -40,42 +34,25 @@ def basel_air():
     return Replay(values.start_us // 10**6, values.end_us // 10**6, by_taxon)
 
 
-def trained_model(modality, voxel_um, again):
-    path = CACHE_FOLDER / f"basel-{modality}-{voxel_um}.npz"
-    if again or not path.exists():
-        imaging = Imaging(modality, (voxel_um,) * 3)
-        kinds = [(taxon, taxon, GRAINS_PER_TAXON) for taxon in PAPER_TAXA]
-        kinds += [("debris", kind, PER_DEBRIS_KIND) for kind in REFERENCE_DEBRIS]
-        examples = [
-            Example(label, render_particle(kind, seed, imaging)[0], f"{kind}-{seed}")
-            for label, kind, count in kinds
-            for seed in range(count)
-        ]
-        save_model(path, train(examples))
-    return path
-
-
-def tables(options, air_path):
-    size = STATIONS[options.station]
-    voxel_um, side_um = size["pixel_size_um"], size["side_um"]
+def tables(options, folder):
+    side_um, bank = STATIONS[options.station].values()
     flow_l_min = 10 * (side_um / 4000) ** 2
+    z_step_um = {"widefield": 0.8, "confocal": 0.4}[options.modality]
+    save_model(folder / "model.npz", field_model(options.modality))
     microscope = {
         "driver": "mock",
         "seed": options.seed,
         "modality": options.modality,
-        "pixel_size_um": voxel_um,
-        "frame_pixels": round(409.6 / voxel_um),
-        "dwell_us": 60 * (voxel_um / 0.4) ** 3,
-        "bank": size["bank"],
+        "z_step_um": z_step_um,
+        "bank": bank,
         "layout": {"deposit_size_um": (side_um, side_um)},
-        "air": {"replay": str(air_path)},
+        "air": {"replay": "air.npz"},
     }
     return {
         "microscope": microscope,
         "trap": {"driver": "mock", "flow_l_min": flow_l_min},
         "sampling": {"flow_l_min": flow_l_min},
-        "scanning": {"target_count": size["target_count"]},
-        "recognition": {"model": str(trained_model(options.modality, voxel_um, options.train))},
+        "recognition": {"model": "model.npz"},
         "clock": {"start": options.start},
     }
 
@@ -102,8 +79,8 @@ def replay(options, folder):
     air = basel_air()
     air.save(folder / "air.npz")
     latencies_s, real_s = [], []
-    with running_station(folder, base=tables(options, folder / "air.npz")) as station:
-        for hour in range(1, options.hours + 1):
+    with running_station(folder, base=tables(options, folder)) as station:
+        for hour in track(range(1, options.hours + 1), "Hours", console=Console(stderr=True)):
             end, began = options.start + timedelta(hours=hour), time.monotonic()
             station.run_until(end)
             real_s.append(time.monotonic() - began)
@@ -127,6 +104,5 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--start", type=datetime.fromisoformat, default=PEAK)
     parser.add_argument("--hours", type=int, default=72)
-    parser.add_argument("--train", action="store_true", help="train the model again instead of using the cached one")
     with tempfile.TemporaryDirectory() as scratch:
         replay(parser.parse_args(), Path(scratch))
