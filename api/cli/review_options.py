@@ -10,4 +10,4 @@ MAX_ID = 2**63 - 1
 
 
 def share_text(share: "Share | None") -> str | None:
-    return share and f"{share.value:.1%} ({share.lower:.0%} to {share.upper:.0%}, n={share.audited})"
+    return f"{share.value:.1%} ({share.lower:.0%} to {share.upper:.0%}, n={share.audited})" if share else None

@@ -287,6 +287,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("particles_key")),
     )
     op.create_index(
+        "particles_as_examples",
+        "particles",
+        ["station_id", "corrected_label", "confidence", "id"],
+        unique=False,
+        sqlite_where=sa.text("image IS NOT NULL AND corrected_label IS NOT NULL"),
+        postgresql_where=sa.text("image IS NOT NULL AND corrected_label IS NOT NULL"),
+    )
+    op.create_index(
         "particles_by_doubt",
         "particles",
         ["station_id", "confidence", "id"],

@@ -10,7 +10,14 @@ from pollenmon.monitor.learning.draws import answered, draw
 from pollenmon.monitor.learning.scores import Answer, Score, scores
 from pollenmon.monitor.learning.vocabulary import vocabulary
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.store.audits import Audited, audited, recent_population, record_audit
+from pollenmon.monitor.store.audits import (
+    Audited,
+    audited,
+    last_audited_model,
+    recent_population,
+    record_audit,
+    unanswered,
+)
 
 LARGEST_AUDIT, LONGEST_DAYS = 2000, 31
 
@@ -23,14 +30,10 @@ class AuditReport:
     scores: list[Score]
 
 
-def _audited(station: Station) -> list[Audited]:
-    with station.store.read() as db:
-        return audited(db, station.id)
-
-
 def audit_queue(station: Station) -> list[int]:
     """The particles that wait for an answer, in the order in which they must get it."""
-    return list(dict.fromkeys(one.particle_id for one in _audited(station) if one.truth is None))
+    with station.store.connect() as db:
+        return unanswered(db, station.id)
 
 
 def draw_audit(station: Station, size: int, days: int, operator: str, seed: int | None = None) -> list[int]:
@@ -47,15 +50,17 @@ def draw_audit(station: Station, size: int, days: int, operator: str, seed: int 
     return audit_queue(station)
 
 
-def weighted_answers(station: Station) -> list[tuple[Audited, float]]:
-    """Of every audit, the oldest first."""
-    return [pair for _, audit in groupby(_audited(station), lambda one: one.audit_id) for pair in answered([*audit])]
+def weighted_answers(station: Station, model_id: str | None = None) -> list[tuple[Audited, float]]:
+    """Of one model's audits, or of all."""
+    with station.store.connect() as db:
+        found = audited(db, station.id, model_id)
+    return [pair for _, audit in groupby(found, lambda one: one.audit_id) for pair in answered([*audit])]
 
 
 def audit_report(station: Station, model_id: str | None = None) -> AuditReport:
     """For one model; by default the one that was audited last."""
-    pairs, pooled = weighted_answers(station), vocabulary(station).pooled
-    model_id = model_id or (pairs[-1][0].model_id if pairs else None)
-    own = [(one, weight) for one, weight in pairs if one.model_id == model_id]
-    answers = [Answer(pooled(one.label), pooled(str(one.truth)), weight) for one, weight in own]
+    with station.store.connect() as db:
+        model_id = model_id or last_audited_model(db, station.id)
+    pooled = vocabulary(station).pooled
+    answers = [Answer(pooled(one.label), pooled(str(one.truth)), w) for one, w in weighted_answers(station, model_id)]
     return AuditReport(model_id, station.config.simulated, len(answers), scores(answers))

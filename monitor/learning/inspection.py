@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from pollenmon.monitor.store.edits import Edit, edits_of
 from pollenmon.monitor.store.images import read_image
 from pollenmon.monitor.store.review import Grain, StoredGrain, get_grain
 from pollenmon.stack import Stack, Vector
+
+if TYPE_CHECKING:
+    from pollenmon.monitor.recognition.model import Model
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,12 @@ class ReferenceGrain:
     """A data URL."""
 
 
+def active_model(station: Station) -> "Model | None":
+    with station.store.connect() as db:
+        model_id = active_model_id(db, station.id)
+    return read_model(model_path(station, model_id)) if model_id else None
+
+
 def _stored(station: Station, grain_id: int) -> StoredGrain:
     with station.store.connect() as db:
         return get_grain(db, station.id, grain_id)
@@ -58,18 +68,16 @@ def grain_detail(station: Station, grain_id: int) -> GrainDetail:
     with suppress(NotFoundError):
         stack = read_image(station.data_dir, grain.image)
         image = ImageFacts(stack.voxels.shape, stack.spacing_um, sheet_columns(len(stack.voxels)))
-    facts = vars(grain) | {"image": image, "edits": edits}
+    facts: dict[str, Any] = vars(grain) | {"image": image, "edits": edits}
     return GrainDetail(**{name: facts[name] for name in GrainDetail.__dataclass_fields__})
 
 
 def nearest_references(station: Station, grain_id: int) -> list[ReferenceGrain]:
     """Among the active model's examples. A particle that this model has not judged is judged now."""
-    with station.store.read() as db:
-        grain, model_id = get_grain(db, station.id, grain_id), active_model_id(db, station.id)
-    if model_id is None:
+    grain, model = _stored(station, grain_id), active_model(station)
+    if model is None:
         return []
-    model = read_model(model_path(station, model_id))
-    if grain.model_id == model_id and grain.embedding:
+    if grain.model_id == model.id and grain.embedding:
         nearest = model.nearest(np.frombuffer(grain.embedding, "<f4"), "3d" if grain.view == "3d" else "2d")
     else:
         verdict = model.judge(read_image(station.data_dir, grain.image))

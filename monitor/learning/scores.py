@@ -34,16 +34,26 @@ class Score:
     recall: Share | None
 
 
-def weighted_share(hits: NDArray[np.bool_], weights: NDArray[np.float64]) -> Share | None:
-    """Clopper and Pearson's interval at Kish's effective sample size, which unequal weights make smaller."""
+def _lower_bound(hits: NDArray[np.bool_], weights: NDArray[np.float64], heaviest_miss: float) -> float:
+    """The beta distribution with the share's mean and variance, had one more miss been drawn."""
+    if not hits.any():
+        return 0.0
+    hits, parts = np.append(hits, False), np.append(weights, heaviest_miss) / (weights.sum() + heaviest_miss)
+    share = parts[hits].sum()
+    size = share * (1 - share) / np.square(parts * (hits - share)).sum()
+    return float(betaincinv(share * size, (1 - share) * size, 0.025))
+
+
+def weighted_share(hits: NDArray[np.bool_], weights: NDArray[np.float64], heaviest_miss: float = 0) -> Share | None:
+    """With equal weights the interval is Clopper and Pearson's.
+
+    As in Fay and Feuer's for a weighted count, each bound allows for one more observation of the greatest weight.
+    """
     if not len(hits):
         return None
-    value = float(weights[hits].sum() / weights.sum())
-    size = weights.sum() ** 2 / np.square(weights).sum()
-    right, wrong = value * size, (1 - value) * size
-    lower = float(betaincinv(right, wrong + 1, 0.025)) if hits.any() else 0.0
-    upper = 1.0 if hits.all() else float(betaincinv(right + 1, wrong, 0.975))
-    return Share(value, lower, upper, len(hits))
+    lower = _lower_bound(hits, weights, max(heaviest_miss, weights.max()))
+    upper = 1 - _lower_bound(~hits, weights, weights.max())
+    return Share(float(weights[hits].sum() / weights.sum()), lower, upper, len(hits))
 
 
 def _columns(answers: Sequence[Answer]) -> tuple[NDArray[np.str_], NDArray[np.str_], NDArray[np.float64]]:
@@ -64,9 +74,10 @@ def scores(answers: Sequence[Answer]) -> list[Score]:
     predicted, truth, weights = _columns(answers)
     hits = predicted == truth
 
-    def among(chosen: NDArray[np.bool_]) -> Share | None:
-        return weighted_share(hits[chosen], weights[chosen])
+    def score(label: str) -> Score:
+        said, true = predicted == label, truth == label
+        # A grain that the model missed may hide under any other label, also in thinly audited debris.
+        recall = weighted_share(hits[true], weights[true], weights[~said].max(initial=0))
+        return Score(label, weighted_share(hits[said], weights[said]), recall)
 
-    return [
-        Score(str(label), among(predicted == label), among(truth == label)) for label in np.union1d(predicted, truth)
-    ]
+    return [score(str(label)) for label in np.union1d(predicted, truth)]

@@ -9,12 +9,13 @@ from dataclasses import replace
 from pollenmon.errors import ConflictError
 from pollenmon.monitor.learning.audits import weighted_answers
 from pollenmon.monitor.learning.comparison import Pair, compare, slides_of
+from pollenmon.monitor.learning.inspection import active_model
 from pollenmon.monitor.learning.reference import reference_images, slide_name
 from pollenmon.monitor.learning.results import Comparison
 from pollenmon.monitor.learning.vocabulary import known_taxa
 from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.station.models import active_model_id, install_model, model_path, read_model
+from pollenmon.monitor.station.models import install_model
 from pollenmon.monitor.store.images import image_path
 from pollenmon.monitor.training.census import LEAST_EXAMPLES
 from pollenmon.monitor.training.reference import Example, Reference, read_reference
@@ -66,8 +67,6 @@ def _inherited(current: Model | None) -> TrainOptions:
 
 def teach(station: Station, executor: Executor | None, progress: Progress) -> tuple[str, Comparison]:
     """The new model is installed, but not activated. Gives its id."""
-    with station.store.read() as db:
-        current_id = active_model_id(db, station.id)
-    current = read_model(model_path(station, current_id)) if current_id else None
+    current = active_model(station)
     candidate = train(_reference(station, current), _inherited(current), executor, progress)
     return install_model(station, candidate), compare(Pair(station, current, candidate, Workers(executor, progress)))

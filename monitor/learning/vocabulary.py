@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pollenmon.errors import InputError
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.store.review import labelled_counts, recent_labels, recognised_taxa
+from pollenmon.monitor.store.review import recent_labels, recognised_taxa
 from pollenmon.taxa import ALLERGENIC, TAXA, UNCLASSIFIED, UNKNOWN, taxon_id
 
 DEBRIS = "debris"
@@ -60,5 +60,5 @@ def known_taxa(station: Station) -> frozenset[str]:
 def vocabulary(station: Station) -> Vocabulary:
     taxa = known_taxa(station)
     with station.store.read() as db:
-        uses = recent_labels(db, station.id, _RECENT_SAMPLES) + Counter(labelled_counts(db, station.id))
+        uses = recent_labels(db, station.id, _RECENT_SAMPLES)
     return Vocabulary(taxa, frozenset({*NOT_POLLEN, UNKNOWN, *uses}) - taxa - {UNCLASSIFIED}, uses)

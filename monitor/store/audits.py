@@ -38,7 +38,6 @@ class Drawn(Member):
 @dataclass(frozen=True)
 class Audited(Drawn):
     audit_id: int
-    model_id: str
     truth: str | None
     sample_key: str
 
@@ -66,10 +65,28 @@ def record_audit(
     db.execute(insert(audited_particles), rows)
 
 
-def audited(db: Connection, station_id: int) -> list[Audited]:
-    """In the order of the queue. One whose image went before anyone saw it is left out."""
+# One whose image went before anyone saw it leaves the audit.
+_QUEUES = (
+    select()
+    .select_from(audits.join(audited_particles).join(particles))
+    .where(_p.image.is_not(None))
+    .order_by(_a.audit_id, _a.place)
+)
+
+
+def unanswered(db: Connection, station_id: int) -> list[int]:
+    query = _QUEUES.add_columns(_a.particle_id).where(audits.c.station_id == station_id, _p.corrected_label.is_(None))
+    return list(dict.fromkeys(db.scalars(query)))
+
+
+def last_audited_model(db: Connection, station_id: int) -> str | None:
+    query = select(audits.c.model_id).where(audits.c.station_id == station_id).order_by(audits.c.id.desc())
+    return db.scalar(query.limit(1))
+
+
+def audited(db: Connection, station_id: int, model_id: str | None = None) -> list[Audited]:
+    """In the order of the queue."""
     drawn = (_a.particle_id, _a.label, _a.image_weight, _p.image, _a.stratum, _a.population)
-    query = select(*drawn, _a.audit_id, audits.c.model_id, _p.corrected_label, _s.key)
-    query = query.select_from(audits.join(audited_particles).join(particles).join(samples, _s.id == _p.sample_id))
-    query = query.where(audits.c.station_id == station_id, _p.image.is_not(None)).order_by(_a.audit_id, _a.place)
-    return [Audited(*row) for row in db.execute(query)]
+    query = _QUEUES.add_columns(*drawn, _a.audit_id, _p.corrected_label, _s.key).join(samples, _s.id == _p.sample_id)
+    query = query.where(audits.c.station_id == station_id, *([audits.c.model_id == model_id] if model_id else []))
+    return [Audited(*row) for row in db.execute(query).all()]

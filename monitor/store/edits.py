@@ -74,7 +74,7 @@ def record_edit(
     chosen = _p.id.in_(ids) & (_p.station_id + 0 == station_id)
     _lock(db, chosen)
     given = literal(label) if label else func.coalesce(_p.corrected_label, _p.label)
-    labels = dict(db.execute(select(_p.id, given).where(chosen)).tuples().all())
+    labels = {row.id: row.given for row in db.execute(select(_p.id, given.label("given")).where(chosen))}
     if absent := set(ids) - labels.keys():
         raise NotFoundError(f"this station has no particle {min(absent)}")
     if UNCLASSIFIED in labels.values():

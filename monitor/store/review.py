@@ -8,10 +8,10 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, Row, func, select, tuple_
 
 from pollenmon.errors import NotFoundError
+from pollenmon.monitor.store.tables.review import IS_EXAMPLE
 from pollenmon.monitor.store.tables.samples import AWAITS_REVIEW, models, particles, samples
 
 _p, _s = particles.c, samples.c
-_LABELLED = _p.corrected_label.is_not(None)
 State = Literal["open", "labelled"]
 
 
@@ -60,7 +60,7 @@ class Kept:
 
 def _conditions(station_id: int, wanted: Filter) -> list[ColumnElement[bool]]:
     labelled = wanted.state == "labelled"
-    conditions = [_LABELLED & _p.image.is_not(None) if labelled else AWAITS_REVIEW]
+    conditions: list[ColumnElement[bool]] = [IS_EXAMPLE if labelled else AWAITS_REVIEW]
     if wanted.sample_id is None:
         conditions.append(_p.station_id == station_id)
     else:  # Adding zero keeps the planner off the station's indexes: the sample's is far shorter.
@@ -73,12 +73,22 @@ def _conditions(station_id: int, wanted: Filter) -> list[ColumnElement[bool]]:
 
 
 def gallery(db: Connection, station_id: int, wanted: Filter, limit: int, after: int | None = None) -> list[Grain]:
-    """Particles with an image, the most doubtful first. `after` is the last one of the page before."""
+    """Particles with an image, the most doubtful first. `after` is the last one of the page before.
+
+    Those that no model judged, most for being far from any grain's size, follow with the newest first.
+    """
     query = select(*(_p[name] for name in Grain.__dataclass_fields__)).where(*_conditions(station_id, wanted))
-    if after is not None:
-        last = get_grain(db, station_id, after)
-        query = query.where(tuple_(_p.confidence, _p.id) > (last.confidence, last.id))
-    return [Grain(*row) for row in db.execute(query.order_by(_p.confidence, _p.id).limit(limit))]
+    last = None if after is None else get_grain(db, station_id, after)
+    unjudged = query.where(_p.confidence == 0)
+    rows: list[Row[*tuple[Any, ...]]] = []
+    if last and last.confidence == 0:
+        unjudged = unjudged.where(_p.id < last.id)
+    else:
+        beyond = tuple_(_p.confidence, _p.id) > (last.confidence, last.id) if last else _p.confidence > 0
+        rows += db.execute(query.where(beyond).order_by(_p.confidence, _p.id).limit(limit))
+    if len(rows) < limit and wanted.below is None:
+        rows += db.execute(unjudged.order_by(_p.id.desc()).limit(limit - len(rows)))
+    return [Grain(*row) for row in rows]
 
 
 def get_grain(db: Connection, station_id: int, grain_id: int) -> StoredGrain:
@@ -90,7 +100,7 @@ def get_grain(db: Connection, station_id: int, grain_id: int) -> StoredGrain:
     return StoredGrain(*row)
 
 
-def awaiting_a_name(db: Connection, station_id: int, label: str, limit: int) -> list[Row[Any]]:
+def awaiting_a_name(db: Connection, station_id: int, label: str, limit: int) -> list[Row[*tuple[Any, ...]]]:
     """Of the unclassified, which all have no confidence, these are the newest."""
     query = select(_p.id, _p.model_id, _p.view, _p.pollen_like, _p.diameter_um, _p.embedding)
     query = query.where(_p.station_id == station_id, _p.label == label, AWAITS_REVIEW)
@@ -99,16 +109,14 @@ def awaiting_a_name(db: Connection, station_id: int, label: str, limit: int) -> 
 
 def labelled_counts(db: Connection, station_id: int) -> dict[str, int]:
     """Of the particles with an image, by a person's label."""
-    query = select(_p.corrected_label, func.count()).where(
-        _p.station_id == station_id, _LABELLED, _p.image.is_not(None)
-    )
-    return dict(db.execute(query.group_by(_p.corrected_label)).tuples().all())
+    query = select(_p.corrected_label, func.count()).where(_p.station_id == station_id, IS_EXAMPLE)
+    return {row[0]: row[1] for row in db.execute(query.group_by(_p.corrected_label))}
 
 
 def labelled_images(db: Connection, station_id: int) -> list[Kept]:
     """The newest first."""
     query = select(_p.id, _p.corrected_label, _p.image, _s.key).join(samples, _s.id == _p.sample_id)
-    rows = db.execute(query.where(_p.station_id == station_id, _LABELLED, _p.image.is_not(None)))
+    rows = db.execute(query.where(_p.station_id == station_id, IS_EXAMPLE))
     return sorted((Kept(*row) for row in rows), key=lambda kept: -kept.id)
 
 

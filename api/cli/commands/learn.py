@@ -19,9 +19,11 @@ app.add_typer(group, name="learn", rich_help_panel=PANEL)
 
 
 def _taxon_row(row: "TaxonComparison") -> list[str | None]:
-    precisions = [share_text(score and score.precision) for score in (row.current, row.candidate)]
-    recalls = [share_text(score and score.recall) for score in (row.current, row.candidate)]
-    step = row.step and ("new" if row.step.factor is None else f"{row.step.factor - 1:+.0%} (n={row.step.particles})")
+    precisions = [share_text(score.precision) if score else None for score in (row.current, row.candidate)]
+    recalls = [share_text(score.recall) if score else None for score in (row.current, row.candidate)]
+    step = None
+    if row.step:
+        step = "new" if row.step.factor is None else f"{row.step.factor - 1:+.0%} (n={row.step.particles})"
     return [row.taxon, *precisions, *recalls, step]
 
 

@@ -2,9 +2,13 @@
 
 from sqlalchemy import JSON, Column, Double, ForeignKey, Index, Integer, Table, Text
 
-from pollenmon.monitor.store.schema import Id, Instant, metadata
+from pollenmon.monitor.store.schema import Id, Instant, metadata, partial_index
 from pollenmon.monitor.store.tables.samples import particles
 from pollenmon.monitor.store.tables.series import stations
+
+_p = particles.c
+IS_EXAMPLE = _p.image.is_not(None) & _p.corrected_label.is_not(None)
+partial_index("particles_as_examples", _p.station_id, _p.corrected_label, _p.confidence, _p.id, where=IS_EXAMPLE)
 
 edits = Table(
     "edits",

@@ -67,7 +67,7 @@ const Locked = () =>
 function App() {
   const { page: asked, tab, query } = route.use();
   const lost = lostSince.use();
-  const stations = useResource("/api/v1/stations", { everyS: 30 });
+  const stations = useResource("/api/v1/stations", { everyS: 15 });
   const health = useResource(url("health"), { everyS: LIVE_S });
   const main = useRef();
 

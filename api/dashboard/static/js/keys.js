@@ -10,7 +10,8 @@ export function useKeys(commands) {
       const command = latest.current[event.key.length === 1 ? event.key.toLowerCase() : event.key];
       if (!command || typing || event.ctrlKey || event.altKey || event.metaKey) return;
       event.preventDefault();
-      command(event);
+      // A key that is held down must not label particles that nobody has seen.
+      if (!event.repeat || event.key.startsWith("Arrow")) command(event);
     }
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);

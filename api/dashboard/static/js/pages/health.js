@@ -5,6 +5,7 @@ import { Ask } from "../parts/dialog.js";
 import { Icon } from "../parts/icon.js";
 import { verdict } from "../parts/values.js";
 import { html } from "../view.js";
+import { Devices } from "./health/devices.js";
 import { Events } from "./health/events.js";
 import { Readings, Vitals } from "./health/readings.js";
 
@@ -21,6 +22,8 @@ const Controls = ({ mode }) =>
   ${mode !== "maintenance" && html`<${AskMode} mode="maintenance" label="Maintenance">Measuring stops so that you can work on the instrument.<//>`}
   ${mode !== "running" && html`<button class="primary" onClick=${() => setMode("running")}>Resume</button>`}`;
 
+const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? html`<code>${part}</code>` : part));
+
 function Verdict({ health }) {
   const { status, conditions, running, model_id: model } = health;
   const summary = [
@@ -28,7 +31,8 @@ function Verdict({ health }) {
     model ? `model ${model}` : "no model",
     conditions.length ? plural(conditions.length, "condition") : "no faults or warnings",
   ];
-  return html`<${Card}>
+  const watched = session.inspect && running && health.mode === "running";
+  return html`<${Card} footer=${watched && html`<${Devices} health=${health} />`}>
     <div class="verdict padded ${status}">
       <${Icon} name=${status} />
       <div><h2 aria-live="polite">${verdict(health)}</h2><p class="muted">${summary.join(" · ")}</p></div>
@@ -37,7 +41,7 @@ function Verdict({ health }) {
       ${conditions.map(
         (condition) => html`<li>
           <${Badge} tone=${condition.severity}>${sentence(condition.severity)}<//>
-          <div><strong>${sentence(condition.message)}</strong><p class="muted">${condition.advice}</p></div>
+          <div><strong>${sentence(condition.message)}</strong><p class="muted">${withCode(condition.advice)}</p></div>
         </li>`,
       )}
     </ul>

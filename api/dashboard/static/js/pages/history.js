@@ -15,11 +15,13 @@ const MOST_TAXA = 4;
 const SHORTEST_MS = 3 * HOUR_MS;
 const LONGEST_MS = 100 * 365 * DAY_MS;
 
+const usualDays = (series) => (Date.parse(series.end) - Date.parse(series.start) > 1.5 * DAY_MS ? "7" : "1");
+
 function rangeOf(series, query) {
   const [from, to] = [Number(query.from), Number(query.to)];
-  if (from < to) return [from, to];
+  if (from < to && Math.max(-from, to) < 3 * LONGEST_MS) return [from, to];
   const [start, end] = [Date.parse(series.start), Date.parse(series.end)];
-  return [query.days === "all" ? start : end - (Number(query.days) || 7) * DAY_MS, end];
+  return [query.days === "all" ? start : end - (Number(query.days) || usualDays(series)) * DAY_MS, end];
 }
 
 /** Up to some five hundred intervals. An imported series may have nothing finer than its own rows. */
@@ -79,7 +81,7 @@ function Explorer({ series, query }) {
   const actions = html`<${Zoom} range=${range} />
     <${Segments} label="View" value=${query.view ?? ""} options=${[["", "Chart"], ["table", "Table"]]} onChoose=${(view) => setQuery({ view })} />`;
   return html`<div class="filters spread">
-      <${Segments} label="Period" value=${query.from ? null : (query.days ?? "7")} options=${SPANS} onChoose=${(days) => setQuery({ days, from: null, to: null })} />
+      <${Segments} label="Period" value=${query.from ? null : (query.days ?? usualDays(series))} options=${SPANS} onChoose=${(days) => setQuery({ days, from: null, to: null })} />
       <div class="filters inline">
         <${Select} label="Resolution" value=${query.resolution ?? ""} options=${RESOLUTIONS} onChoose=${(chosen) => setQuery({ resolution: chosen })} />
         <${Download} shown=${shown} simulated=${series.simulated} />

@@ -19,12 +19,12 @@ function Highest({ current }) {
 }
 
 const columns = (nameOf) => [
-  ["Station", (current) => html`<a href=${href("now", { station: current.station })}>${nameOf(current.station)}</a>`],
+  ["Station", (current) => html`<a href=${href("now", { station: current.station })}>${nameOf(current.station)} <span class="note common">${current.station}</span></a>`],
   ["Health", (current) => html`<${Verdict} id=${current.station} />`],
   [UNIT, (current) => html`<strong class="reading">${reading(totalOf(current), current.flags)}</strong>`, "number"],
   ["Most abundant", (current) => html`<${Highest} current=${current} />`, "desk apart"],
   ["Age", age, "number desk"],
-  ["Data", (current) => html`<div class="row">${current.simulated && html`<${Simulated} />`}<${Standing} current=${current} /></div>`, "apart"],
+  ["Data", (current) => html`<div class="row">${current.simulated && html`<${Simulated} />`}<${Standing} of=${current} /></div>`, "apart"],
 ];
 
 export function Network({ stations }) {

@@ -51,7 +51,7 @@ export function Now({ station, health: { data: health } }) {
       ${session.inspect && html`<${LatestField} station=${station} />`}
     </div>`;
   return html`<${Heading} title="Now" detail=${latest?.end && `Air sampled ${period(latest.start, latest.end)} (${zone.get()})`}>
-      ${latest && html`<${Standing} current=${latest} />`}
+      ${latest && html`<${Standing} of=${latest} />`}
     <//>
     ${fault && html`<${Notice} tone="fault">${fault.message}. <a href=${href("health")}>What to do</a><//>`}
     ${loaded(resource, draw)}`;

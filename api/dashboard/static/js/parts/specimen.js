@@ -8,10 +8,11 @@ const PORE_RADIUS_UM = 2.2;
 
 export function ScaleBar({ width, height }) {
   const length = [200, 100, 50, 20, 10, 5, 2, 1].find((um) => um <= width / 3) ?? 1;
-  const [x, y] = [0.04 * width, height - 0.04 * width];
+  const side = Math.max(width, height);
+  const [x, y] = [0.04 * side, height - 0.04 * side];
   return html`<g class="scale">
     <path d="M${x} ${y}h${length}" />
-    <text x=${x} y=${y - 0.02 * width} font-size=${0.034 * width}>${length} µm</text>
+    <text x=${x} y=${y - 0.02 * side} font-size=${0.036 * side}>${length} µm</text>
   </g>`;
 }
 

@@ -29,12 +29,16 @@ export function Level({ level, levels }) {
 
 export const age = (current) => (current.age_seconds == null ? MISSING : duration(current.age_seconds));
 
-export const Standing = ({ current }) =>
-  html`${current.end && current.stale && html`<${Badge} tone="fault" icon="clock" title="A sample has been missed">Stale<//>`}
-  ${current.provisional && html`<${Badge} icon="clock" title="The sample is still being scanned">Provisional<//>`}
-  ${current.flags.map((flag) =>
-    flag === "checked" ? html`<${Badge} tone="ok">Checked<//>` : html`<${Badge} tone="warning">${words(flag)}<//>`,
-  )}`;
+// Every scan begins with these, so they are worth a warning only once it has ended.
+const WHILE_SCANNING = ["no_area_analysed", "low_volume"];
+
+/** Of `/current`, or of a sample. */
+export function Standing({ of: { end, stale, provisional, flags } }) {
+  const shown = flags.filter((flag) => !(provisional && WHILE_SCANNING.includes(flag)));
+  return html`${end && stale && html`<${Badge} tone="fault" icon="clock" title="A sample has been missed">Stale<//>`}
+    ${provisional && html`<${Badge} icon="clock" title="The sample is still being scanned">Provisional<//>`}
+    ${shown.map((flag) => html`<${Badge} tone=${flag === "checked" ? "ok" : "warning"}>${words(flag)}<//>`)}`;
+}
 
 const MODES = { paused: "Paused", maintenance: "In maintenance" };
 const VERDICTS = { ok: "All is well", warning: "Needs attention", fault: "Fault" };

@@ -4,6 +4,7 @@ import { Card, Empty, Segments, Tile, loaded } from "../../parts/basics.js";
 import { Chart } from "../../parts/chart.js";
 import { html, useMemo, useState } from "../../view.js";
 
+const LONGEST_SKIP_S = 3600;
 const SPANS = [[24, "Day"], [168, "Week"], [720, "Month"]];
 // Reading, title, unit, what it is multiplied by, decimals, and the least that its axis reaches.
 const CHARTS = [
@@ -22,7 +23,7 @@ export function Vitals({ readings: now }) {
     ${"samples_waiting" in now
       ? html`<${Tile} label="Samples waiting" value=${fixed(now.samples_waiting)}>In the watched folder<//>`
       : html`<${Tile} label="Slides left" value=${fixed(now.slides_left)}>${now.slides_left == null ? "Not reported" : "In the changer"}<//>`}
-    <${Tile} label="Queue" value=${fixed(now.queued_fields)} unit=${now.queued_fields != null && "fields"}>
+    <${Tile} label="Queue" value=${fixed(now.queued_fields)} unit=${now.queued_fields != null && (now.queued_fields === 1 ? "field" : "fields")}>
       Latency ${duration(now.latency_s)}
     <//>
     <${Tile} label="Disk free" value=${gigabytes(now.disk_free_bytes)} unit=${now.disk_free_bytes != null && "GB"}>
@@ -31,9 +32,18 @@ export function Vitals({ readings: now }) {
   </div>`;
 }
 
+/** Readings that were skipped for less than an hour leave no gap. */
+function lineOf(past, name, factor) {
+  const values = past.values[name];
+  const reach = Math.floor(LONGEST_SKIP_S / past.step_s);
+  const isRead = (from, to) => values.slice(Math.max(from, 0), to).some((value) => value != null);
+  const isSkipped = (at) => values[at] == null && isRead(at - reach, at) && isRead(at, at + reach + 1);
+  const kept = [...values.keys()].filter((at) => !isSkipped(at));
+  return { times: kept.map((at) => Date.parse(past.times[at])), lines: [{ values: kept.map((at) => values[at] && values[at] * factor) }] };
+}
+
 function Reading({ chart: [name, title, unit, factor, decimals, ceiling], past, now }) {
-  const times = useMemo(() => past.times.map(Date.parse), [past]);
-  const lines = useMemo(() => [{ values: past.values[name].map((value) => value && value * factor) }], [past]);
+  const { times, lines } = useMemo(() => lineOf(past, name, factor), [past]);
   function readout(index) {
     const value = index == null ? now[name] && now[name] * factor : lines[0].values[index];
     return html`<h3>${title}</h3>

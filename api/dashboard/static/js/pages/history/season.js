@@ -8,7 +8,7 @@ import { html, useMemo, useState } from "../../view.js";
 
 const SHADES_FROM = [0, 1, 10, 30, 100, 300, 1000];
 const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
-const DAYS = 366;
+const FEWEST_MONTHS = 3;
 
 const dayOfYear = (date) => (Date.parse(date) - Date.parse(date.slice(0, 4))) / DAY_MS;
 const yearOf = (instant) => Number(isoDay(instant).slice(0, 4));
@@ -26,20 +26,31 @@ function heatRows(items) {
   return present.sort((a, b) => a.peak.date.localeCompare(b.peak.date));
 }
 
+/** The months that have values, with the days of the year at which they begin and end. */
+function monthsOf(items) {
+  const dates = items.filter((item) => item.concentration != null).map((item) => new Date(item.date));
+  const [year, earliest] = [dates[0].getUTCFullYear(), dates[0].getUTCMonth()];
+  const first = Math.min(earliest, 12 - FEWEST_MONTHS);
+  const count = Math.max(dates.at(-1).getUTCMonth() + 1 - first, FEWEST_MONTHS);
+  const edge = (month) => (Date.UTC(year, month) - Date.UTC(year, 0)) / DAY_MS;
+  return Array.from({ length: count }, (_, at) => ({ name: MONTHS[first + at], from: edge(first + at), to: edge(first + at + 1) }));
+}
+
 function zoomTo({ taxon, date }) {
   const middle = Date.parse(fromWallClock(`${date}T00:00`));
   setQuery({ taxa: taxon, from: middle - 3 * DAY_MS, to: middle + 4 * DAY_MS, resolution: null });
   scrollTo(0, 0);
 }
 
-function Row({ row, onPoint }) {
+function Row({ row, months, onPoint }) {
+  const [first, days] = [months[0].from, months.at(-1).to - months[0].from];
   function under(event) {
     const box = event.currentTarget.getBoundingClientRect();
-    return row.days[Math.floor((DAYS * (event.clientX - box.left)) / box.width)];
+    return row.days[first + Math.floor((days * (event.clientX - box.left)) / box.width)];
   }
   return html`<button class="quiet" onFocus=${() => onPoint(row.peak)} onClick=${() => zoomTo(row.peak)}>${taxonName(row.peak.taxon)}</button>
     <svg
-      viewBox="0 0 ${DAYS} 1"
+      viewBox="${first} 0 ${days} 1"
       preserveAspectRatio="none"
       role="img"
       aria-label="Peak of ${amount(row.peak.concentration)} on ${row.peak.date}"
@@ -52,12 +63,16 @@ function Row({ row, onPoint }) {
 
 function HeatMap({ items }) {
   const rows = useMemo(() => heatRows(items), [items]);
+  const months = useMemo(() => rows.length && monthsOf(items), [items]);
   const [pointed, setPointed] = useState();
   if (!rows.length) return html`<${Empty} icon="history" title="No pollen on any whole day">A day's mean needs most of its hours.<//>`;
   return html`<div class="padded">
     <div class="heat" onPointerLeave=${() => setPointed()}>
-      <span /><div class="months">${MONTHS.map((name) => html`<span>${name[0]}<span class="desk">${name.slice(1)}</span></span>`)}</div>
-      ${rows.map((row) => html`<${Row} key=${row.peak.taxon} row=${row} onPoint=${setPointed} />`)}
+      <span />
+      <div class="months">
+        ${months.map(({ name, from, to }) => html`<span style=${{ flexGrow: to - from }}>${name[0]}<span class="desk">${name.slice(1)}</span></span>`)}
+      </div>
+      ${rows.map((row) => html`<${Row} key=${row.peak.taxon} row=${row} months=${months} onPoint=${setPointed} />`)}
     </div>
     <div class="row spread note">
       <p class="key">

@@ -42,7 +42,8 @@ export function SeriesChart({ items, taxa, range, onZoom }) {
   const { points, times, lines } = useMemo(() => steps(byInterval(items), taxa), [items, String(taxa)]);
   function readout(index) {
     const row = points[index]?.row;
-    if (!row) return html`<span class="muted">Shaded: the 95 % interval.<span class="desk"> Drag across the chart to zoom.</span></span>`;
+    const shaded = items.some((item) => item.lower != null) && "Shaded: the 95 % interval.";
+    if (!row) return html`<span class="muted">${shaded}<span class="desk"> Drag across the chart to zoom.</span></span>`;
     return html`<span>${period(row.start, row.end)}</span>
       ${taxa.map((id, at) => html`<span><${Swatch} index=${at} /> ${cell(row.cells[id])}</span>`)}
       <span class="muted">${remarks(row)}</span>`;

@@ -56,7 +56,7 @@ export function Taxa({ current, taxa }) {
   const concentration = (value) => html`<strong class="reading">${reading(value, current.flags)}</strong>
     <span class="note interval phone">${interval(value)}</span>`;
   const columns = [
-    ["Taxon", name],
+    ["Taxon", name, "whole"],
     [UNIT, concentration, "number"],
     ["95 % interval", (value) => html`<span class="muted">${interval(value)}</span>`, "number desk"],
     ["Level", (value) => html`<span title="24-hour mean: ${amount(value.mean_24h)} ${UNIT}"><${Level} level=${value.level} levels=${taxa?.levels ?? []} /></span>`, "apart"],
@@ -67,7 +67,7 @@ export function Taxa({ current, taxa }) {
   return html`<${Card}
     title="Concentrations"
     actions=${toggle}
-    footer="Levels (${current.level_scheme}) are of the 24-hour mean. A trend sets the last three samples against the three before."
+    footer="Levels (${current.level_scheme}) need most of the last 24 hours. Trends set three samples against the three before."
   >
     <${Table} columns=${columns} rows=${all ? rows : rows.slice(0, shown)} />
   <//>`;

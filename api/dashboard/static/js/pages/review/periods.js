@@ -1,8 +1,9 @@
 import { change, session, url, useResource } from "../../api.js";
 import { MISSING, fixed, moment, period, words } from "../../format.js";
-import { Badge, Card, Empty, Field, Select, Table, loaded } from "../../parts/basics.js";
+import { Card, Empty, Field, Select, Table, loaded } from "../../parts/basics.js";
 import { FormDialog } from "../../parts/dialog.js";
 import { PeriodFields, periodOf } from "../../parts/period.js";
+import { Standing } from "../../parts/values.js";
 import { href } from "../../route.js";
 import { html, useState } from "../../view.js";
 
@@ -45,8 +46,7 @@ const CORRECTIONS = [
 ];
 
 const standing = (sample) => html`<div class="row">
-  ${sample.provisional ? html`<${Badge} icon="clock">Provisional<//>` : !sample.flags.length && html`<span class="muted">Final</span>`}
-  ${sample.flags.map((flag) => html`<${Badge} tone=${flag === "checked" ? "ok" : "warning"}>${words(flag)}<//>`)}
+  ${sample.provisional || sample.flags.length ? html`<${Standing} of=${sample} />` : html`<span class="muted">Final</span>`}
 </div>`;
 
 const sampleColumns = (correct) => [

@@ -1,0 +1,28 @@
+"""A running station's dashboard on a free port."""
+
+import socket
+import threading
+from contextlib import contextmanager
+
+import uvicorn
+
+from pollenmon.monitor.access.accounts import Accounts
+from tests.monitor.station.harness import running_station, wait_until
+
+
+@contextmanager
+def running_site(folder, changes):
+    """The harness's station, with its `url`, a `link` that logs in, and the operator's `password`."""
+    with running_station(folder, changes) as site, socket.create_server(("127.0.0.1", 0)) as listener:
+        accounts = Accounts(site.station.data_dir)
+        site.url, site.password = f"http://127.0.0.1:{listener.getsockname()[1]}", accounts.add_operator("operator")
+        site.link = accounts.login_link(site.url)
+        server = uvicorn.Server(uvicorn.Config(site.client.app, log_config=None, lifespan="off"))
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            wait_until(lambda: server.started, "the server")
+            yield site
+        finally:
+            server.should_exit = True
+            thread.join()
