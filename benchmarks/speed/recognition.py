@@ -17,7 +17,7 @@ from pollenmon.monitor.stacks.writing import write_stack
 from pollenmon.monitor.store.model_files import DEMO_MODEL, load_model
 
 LIBRARIES = (
-    "import numpy, scipy.ndimage, scipy.special, scipy.fft, scipy.spatial, tifffile, typer, orjson, numba;"
+    "import numpy, scipy.ndimage, scipy.special, scipy.fft, tifffile, typer, orjson, numba;"
     "from numba.core.registry import cpu_target; cpu_target.target_context.refresh()"
 )
 """numba imports most of itself only when a first kernel is loaded."""

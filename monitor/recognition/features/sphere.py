@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import spatial, special
+from scipy import special
 
 DIRECTIONS = 1536
 DEGREE = 22
@@ -49,8 +49,8 @@ def degrees() -> NDArray[np.intp]:
 
 @cache
 def neighbours() -> NDArray[np.intp]:
-    """The 12 nearest directions of each; shape (12, directions)."""
-    return np.ascontiguousarray(spatial.KDTree(directions()).query(directions(), 13)[1][:, 1:].T)
+    """Each direction and its 12 nearest; shape (13, directions)."""
+    return np.ascontiguousarray(np.argpartition(directions() @ directions().T, -13)[:, -13:].T)
 
 
 def fold_axes() -> NDArray[np.float32]:
