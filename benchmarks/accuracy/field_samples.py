@@ -75,8 +75,8 @@ def paired(result: FieldResult, microscope: MockMicroscope) -> Iterator[tuple[st
             yield str(scatter.kinds[index]), None
 
 
-def scan_slides(model: Model, grains_m3: dict[str, float], scores: list[Score], particles: int, seed: int) -> None:
-    """Whole fields of the reference station, slide after slide, until so many particles have been in their frames."""
+def scan_slides(model: Model, grains_m3: dict[str, float], scores: list[Score], seed: int) -> Iterator[None]:
+    """Whole fields of the reference station, slide after slide without end. It pauses after each."""
     air = {"grains_m3": grains_m3, "debris_m3": DEBRIS_M3}
     clock, settings = ManualClock(START), ScanSettings()
     step_um = model.voxel_size_um[0]
@@ -96,51 +96,56 @@ def scan_slides(model: Model, grains_m3: dict[str, float], scores: list[Score], 
                 score.microscope_s += (clock.now() - began).total_seconds()
                 for kind, particle in paired(analyse_field(taken.field, model), microscope):
                     score.add(kind, particle)
-            if scores[0].particles >= particles:
-                return
+            yield
 
 
 def share(part: int, whole: int) -> str:
     return f"{part / max(whole, 1):.1%} ({part}/{whole})"
 
 
-def dirty(model: Model, particles: int, seed: int) -> None:
-    """Two thirds of the pollen is of the allergenic taxa."""
-    others = [taxon for taxon in PAPER_TAXA if taxon not in PAPER_ALLERGENIC]
-    pollen_m3 = DEBRIS_M3 / 9
-    grains_m3 = dict.fromkeys(sorted(PAPER_ALLERGENIC), pollen_m3 * 2 / 3 / len(PAPER_ALLERGENIC))
-    scores = [Score(True), Score(False)]
-    scan_slides(model, grains_m3 | dict.fromkeys(others, pollen_m3 / 3 / len(others)), scores, particles, seed)
-    for score in scores:
-        labels = score.labels
-        hits = sum(kind == label and kind in PAPER_ALLERGENIC for kind, label in labels)
-        called, there = (sum(pair[side] in PAPER_ALLERGENIC for pair in labels) for side in (1, 0))
-        grains = [kind == label for kind, label in labels if kind in PAPER_TAXA]
-        print(f"Pre-recognition {'on' if score.pre_recognition else 'off'}, {score.particles} particles")
-        print(f"  allergenic taxa: precision {share(hits, called)}, recall {share(hits, there)}")
-        print(f"  all grains right: {share(sum(grains), len(grains))}; microscope time {score.microscope_s:.0f} s")
-        wrong = Counter(pair for pair in labels if pair[0] != pair[1] and {*pair} & {*PAPER_TAXA})
-        print("  errors:", ", ".join(f"{kind} as {label} {number}" for (kind, label), number in wrong.most_common()))
+def report_dirty(score: Score) -> None:
+    labels = score.labels
+    hits = sum(kind == label and kind in PAPER_ALLERGENIC for kind, label in labels)
+    called, there = (sum(pair[side] in PAPER_ALLERGENIC for pair in labels) for side in (1, 0))
+    grains = [kind == label for kind, label in labels if kind in PAPER_TAXA]
+    wrong = Counter(pair for pair in labels if pair[0] != pair[1] and {*pair} & {*PAPER_TAXA})
+    print(f"Pre-recognition {'on' if score.pre_recognition else 'off'}, {score.particles} particles")
+    print(f"  allergenic taxa: precision {share(hits, called)}, recall {share(hits, there)}")
+    print(f"  all grains right: {share(sum(grains), len(grains))}; microscope time {score.microscope_s:.0f} s")
+    print("  errors:", ", ".join(f"{kind} as {label} {n}" for (kind, label), n in wrong.most_common(12)), flush=True)
 
 
-def clean(model: Model, particles: int, seed: int) -> None:
-    score = Score(True)
-    scan_slides(model, {}, [score], particles, seed)
+def report_clean(score: Score) -> None:
     false = Counter(label for _, label in score.labels if label in PAPER_TAXA)
-    worst = max((false[taxon] for taxon in ALLERGENIC), default=0)
-    print(
-        f"{score.particles} particles; worst allergenic taxon {worst * DEBRIS_M3 / score.particles:.2f} grains/m³; "
-        f"called pollen: {dict(false)}; unknown and pollen-like: {score.unknown_pollen_like}"
-    )
+    worst_m3 = max(false[taxon] for taxon in ALLERGENIC) * DEBRIS_M3 / score.particles
+    print(f"{score.particles} particles; worst allergenic taxon {worst_m3:.2f} grains/m³")
+    print(f"  called pollen: {dict(false)}; unknown and pollen-like: {score.unknown_pollen_like}", flush=True)
 
 
-if __name__ == "__main__":
+def dirty_air() -> dict[str, float]:
+    """Two thirds of the pollen is of the allergenic taxa."""
+    kinds = {2 / 3: sorted(PAPER_ALLERGENIC), 1 / 3: [taxon for taxon in PAPER_TAXA if taxon not in PAPER_ALLERGENIC]}
+    return {taxon: DEBRIS_M3 / 9 * part / len(taxa) for part, taxa in kinds.items() for taxon in taxa}
+
+
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("air", choices=["dirty", "clean"])
-    parser.add_argument("--particles", type=int, default=5000)
+    parser.add_argument("--particles", type=int, default=5000, help="The figures so far are printed every 500.")
     parser.add_argument("--method", choices=["default", "paper"], default="default")
     parser.add_argument("--modality", choices=["confocal", "widefield"], default="confocal")
     parser.add_argument("--seed", type=int, default=100, help="Seeds under 100 were used in development.")
     given = parser.parse_args()
-    print(f"Simulated, {given.modality}, method {given.method}")
-    {"dirty": dirty, "clean": clean}[given.air](field_model(given.modality, given.method), given.particles, given.seed)
+    model, dirty = field_model(given.modality, given.method), given.air == "dirty"
+    print(f"Simulated, {given.modality}, method {given.method}, model {model.id}")
+    scores = [Score(True), Score(False)] if dirty else [Score(True)]
+    fields = scan_slides(model, dirty_air() if dirty else {}, scores, given.seed)
+    for goal in [*range(500, given.particles, 500), given.particles]:
+        while scores[0].particles < goal:
+            next(fields)
+        for score in scores:
+            (report_dirty if dirty else report_clean)(score)
+
+
+if __name__ == "__main__":
+    main()

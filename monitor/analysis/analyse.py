@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +10,11 @@ from numpy.typing import NDArray
 from pollenmon.errors import InputError
 from pollenmon.monitor.analysis.field import Field, FieldResult, Particle
 from pollenmon.monitor.analysis.judgement import Judgement, judge
-from pollenmon.monitor.analysis.sightings import Seen, best_views, seen_in
-from pollenmon.monitor.recognition.frames import counting_frame, extent_of
+from pollenmon.monitor.analysis.sightings import Seen, best_views, lobed, seen_in
+from pollenmon.monitor.recognition.frames import Rectangle, counting_frame, extent_of
 from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.recognition.segmentation.detect import central_object, detect
+from pollenmon.monitor.recognition.sizes import SizeRange
 from pollenmon.monitor.recognition.survey import flattened
 from pollenmon.stack import Stack
 
@@ -42,7 +44,7 @@ def analyse_field(field: Field, model: Model | None, prior: Mapping[str, float] 
         frame=frame,
         positioned=overview.origin_um is not None,
         coverage=segmentation.coverage,
-        particles=tuple(_particle(seen, model, prior) for seen in views if frame.contains(*seen.found.centre_um[1:])),
+        particles=_particles(views, frame, model, prior),
         preview=_preview(segmentation.view),
         simulated=overview.simulated,
         model_id=model.id if model else None,
@@ -58,6 +60,25 @@ def rejudge(crop: Stack, model: Model, prior: Mapping[str, float] | None = None)
 def _prepared(stack: Stack, model: Model | None) -> Stack:
     """A file that does not name its modality is taken to have the model's."""
     return replace(stack, modality=model.modality) if model and stack.modality is None else stack
+
+
+def _particles(
+    views: list[Seen], frame: Rectangle, model: Model | None, prior: Mapping[str, float] | None
+) -> tuple[Particle, ...]:
+    """Lobes that are no grains themselves give way to their whole, if that is one."""
+    particle = cache(partial(_particle, model=model, prior=prior))
+
+    def counts(seen: Seen) -> bool:
+        return frame.contains(*seen.found.centre_um[1:])
+
+    def is_grain(seen: Seen) -> bool:
+        verdict = particle(seen).verdict
+        return verdict is not None and verdict.pollen
+
+    for whole, parts in lobed(views, 1.15 * SizeRange.of(model).largest_um) if model else ():
+        if any(map(counts, [whole, *parts])) and not any(map(is_grain, parts)) and is_grain(whole):
+            views = [*(seen for seen in views if seen not in parts), whole]
+    return tuple(particle(seen) for seen in views if counts(seen))
 
 
 def _particle(seen: Seen, model: Model | None, prior: Mapping[str, float] | None) -> Particle:

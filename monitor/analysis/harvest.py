@@ -10,8 +10,9 @@ from pathlib import Path
 
 from pollenmon.errors import InputError
 from pollenmon.monitor.analysis.field import Field
-from pollenmon.monitor.analysis.sightings import Seen, best_views, seen_in
+from pollenmon.monitor.analysis.sightings import Seen, best_views, lobed, seen_in
 from pollenmon.monitor.recognition.segmentation.detect import Found, detect
+from pollenmon.monitor.recognition.segmentation.foreground import WIDEST_OBJECT_UM
 from pollenmon.monitor.recognition.survey import flattened
 from pollenmon.monitor.stacks.kinds import stack_files
 from pollenmon.monitor.stacks.reading import ReadOptions, open_stack, read_stack
@@ -41,6 +42,8 @@ class Harvest:
     wanted: int
     any_shape: bool = False
     """For a class of debris, whose members need be neither compact nor alike in size."""
+    lobes: bool = False
+    """For grains with air sacs, and tetrads: a few objects that touch are one."""
     _sound: list[Specimen] = field(default_factory=list)
     _flawed: list[Specimen] = field(default_factory=list)
     _flaws: list[str] = field(default_factory=list)
@@ -48,7 +51,10 @@ class Harvest:
     def add(self, taken: Field) -> bool:
         """Whether more fields are needed."""
         overview = flattened(taken.survey) if taken.survey else taken.stacks[0]
-        for seen in best_views(seen_in(overview, detect(overview)), taken.stacks if taken.survey else ()):
+        views = best_views(seen_in(overview, detect(overview)), taken.stacks if taken.survey else ())
+        for whole, parts in lobed(views, WIDEST_OBJECT_UM) if self.lobes else ():
+            views = [*(seen for seen in views if seen not in parts), whole]
+        for seen in views:
             if taken.survey and not seen.stack.is_volume:
                 continue
             if (self.any_shape or seen.found.diameter_um >= _SMALLEST_GRAIN_UM) and not self._holds(seen):
@@ -94,7 +100,7 @@ class Harvest:
             "cut by the border": found.touches_border,
             "cut in depth": found.cut_in_depth,
             "touching": found.touches_another,
-            "not compact": not self.any_shape and (found.solidity < 0.85 or found.length_um > 3 * found.width_um),
+            "not compact": not self.any_shape and (found.solidity < 0.8 or found.length_um > 3 * found.width_um),
         }
         return next((flaw for flaw, holds in flaws.items() if holds), None)
 

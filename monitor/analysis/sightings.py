@@ -1,12 +1,16 @@
 """Which image shows each of a field's objects best, so that one seen in the survey and in two stacks is one object."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from pollenmon.monitor.recognition.frames import Rectangle, extent_of
 from pollenmon.monitor.recognition.segmentation.crops import cut_out
-from pollenmon.monitor.recognition.segmentation.detect import Found, Segmentation, detect
+from pollenmon.monitor.recognition.segmentation.detect import Found, Segmentation, detect, joined
 from pollenmon.stack import Stack
+
+_MOST_LOBES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,3 +66,24 @@ def _is_same(one: Found, other: Found) -> bool:
 def _is_covered(found: Found, chosen: list[Seen]) -> bool:
     shared_um2 = sum(found.bounds.intersection(seen.found.bounds).area_um2 for seen in chosen)
     return shared_um2 > 0.5 * found.bounds.area_um2 or any(_is_same(found, seen.found) for seen in chosen)
+
+
+def lobed(views: list[Seen], longest_um: float) -> Iterator[tuple[Seen, list[Seen]]]:
+    """Groups of touching objects that could be one grain with lobes, as a pine's is: the whole, and its parts."""
+    groups: list[list[Seen]] = []
+    for seen in (seen for seen in views if seen.found.touches_another):
+        bounds = seen.found.bounds.grown(seen.segmentation.coarse.bin_um[2])
+        met = [
+            group
+            for group in groups
+            if any(one.stack is seen.stack and bounds.intersection(one.found.bounds).area_um2 for one in group)
+        ]
+        groups = [group for group in groups if group not in met] + [[seen, *chain.from_iterable(met)]]
+    for group in groups:
+        sizes_um = sorted(seen.found.diameter_um for seen in group)
+        if not 2 <= len(group) <= _MOST_LOBES or sizes_um[-2] < sizes_um[-1] / 3:
+            continue
+        stack, segmentation = group[0].stack, group[0].segmentation
+        whole = joined(stack, segmentation, [seen.found for seen in group])
+        if whole and whole.length_um <= longest_um and whole.solidity > 0.8:
+            yield Seen(whole, stack, segmentation), group

@@ -35,6 +35,9 @@ def add(
     any_shape: Annotated[
         bool, typer.Option("--any-shape", help="For debris: keep objects of every size and outline.")
     ] = False,
+    lobes: Annotated[
+        bool, typer.Option("--lobes", help="For grains with air sacs, and tetrads: take a few touching objects as one.")
+    ] = False,
     sheet: Annotated[
         Path | None, typer.Option(help="Where to save the contact sheet. By default beside the reference.")
     ] = None,
@@ -53,7 +56,7 @@ def add(
     from pollenmon.monitor.analysis.harvest import Harvest, class_folder, file_grains, file_stem, slide_fields
     from pollenmon.monitor.analysis.pictures import write_contact_sheet
 
-    folder, harvest = class_folder(reference, taxon), Harvest(count, any_shape)
+    folder, harvest = class_folder(reference, taxon), Harvest(count, any_shape, lobes)
     slide = slide or _default_slide(files)
     sheet = sheet or Path(f"{reference.resolve()}-sheets", f"{folder.name}-{file_stem(slide)}.png")
     with progress_bars() as progress:
@@ -84,6 +87,8 @@ def add(
     else:
         typer.echo(f"Added {len(added)}{' simulated' * simulated} grains of slide {slide} to {folder}.")
         typer.echo(f"Already there: {len(grains) - len(added)}. Left out: {left_out}.")
+        if len(grains) == count:
+            typer.echo(f"It stopped at {count} grains: raise --count for more.")
         typer.echo(f"Look through {sheet}, and delete the file of any grain that is wrong.")
     if show:
         typer.launch(str(sheet))

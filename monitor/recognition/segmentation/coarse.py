@@ -25,6 +25,15 @@ class Coarse:
     def position_um(self, axis: int, index: float) -> float:
         return self.origin_um[axis] + (index + 0.5 - 0.5 / self.factors[axis]) * self.bin_um[axis]
 
+    def from_above(self) -> NDArray[np.float32]:
+        """The brightest values, once each plane has the darkest one's background: a glowing substrate hides nothing."""
+        spots = self.volume[:, ::4, ::4].reshape(len(self.volume), -1)
+        levels = np.partition(spots, spots.shape[1] // 10, axis=1)[:, spots.shape[1] // 10]
+        view = np.full(self.volume.shape[1:], -np.inf, np.float32)
+        for plane, excess in zip(self.volume, levels - levels.min(), strict=True):
+            np.maximum(view, plane - excess, out=view)
+        return view
+
 
 def coarsen(stack: Stack) -> Coarse:
     spacing = stack.spacing_um

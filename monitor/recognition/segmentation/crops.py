@@ -10,7 +10,7 @@ from scipy import ndimage
 
 from pollenmon.monitor.recognition.segmentation.coarse import without_gaps
 from pollenmon.monitor.recognition.segmentation.detect import Found, Segmentation
-from pollenmon.monitor.recognition.segmentation.ellipsoids import Ellipsoid, fit_ellipsoid, own_pixels
+from pollenmon.monitor.recognition.segmentation.ellipsoids import Ellipsoid, fit_ellipsoid
 from pollenmon.monitor.recognition.segmentation.masks import Mask
 from pollenmon.stack import Stack
 
@@ -39,7 +39,7 @@ def cut_out(stack: Stack, segmentation: Segmentation, found: Found) -> Stack:
     z, y, x = np.add(coarse.origin_um, np.multiply([span.start for span in box], stack.spacing_um)).tolist()
     crop = replace(stack, voxels=voxels, origin_um=(z, y, x), colour=None)
 
-    own = own_pixels(found, bins[1:])
+    own = found.pixels_in(bins[1:], segmentation.view[bins[1:]].shape)
     others = segmentation.occupied[bins[1:]] & ~own
     # In widefield, a neighbour's haze is everywhere, and the edges of a patch mislead more than the neighbour does.
     if others.any() and stack.modality != "widefield":

@@ -3,7 +3,7 @@
 Outlines are found from above, where a hollow, folded or fading shell is a solid silhouette. Depth comes afterwards.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,6 +51,13 @@ class Found:
     free_planes: slice
     """The coarse planes that it shares with no object above or below it."""
 
+    def pixels_in(self, window: tuple[slice, ...], shape: tuple[int, ...]) -> Mask:
+        """Its silhouette in a window on the view that holds all of it."""
+        pixels = np.zeros(shape, bool)
+        top, left = self.box[1].start - window[0].start, self.box[2].start - window[1].start
+        pixels[top : top + self.silhouette.shape[0], left : left + self.silhouette.shape[1]] = self.silhouette
+        return pixels
+
 
 @dataclass(frozen=True, eq=False)
 class Segmentation:
@@ -68,7 +75,7 @@ class Segmentation:
 
 def detect(stack: Stack) -> Segmentation:
     coarse = coarsen(stack)
-    view = coarse.volume.max(axis=0)
+    view = coarse.from_above()
     occupied = np.zeros(view.shape, bool)
     foreground = find_foreground(view, coarse.bin_um[2]) if min(view.shape) > 2 else None
     if foreground is None:
@@ -85,6 +92,20 @@ def detect(stack: Stack) -> Segmentation:
     return Segmentation(tuple(found for found in objects if not _is_sliver(found)), coarse, view, occupied)
 
 
+def joined(stack: Stack, segmentation: Segmentation, parts: Sequence[Found]) -> Found | None:
+    """Touching objects as one, for a caller who knows of objects that have lobes."""
+    window = _window(
+        *(slice(min(p.box[axis].start for p in parts), max(p.box[axis].stop for p in parts)) for axis in (1, 2))
+    )
+    occupied = segmentation.occupied[window]
+    mask = np.any([part.pixels_in(window, occupied.shape) for part in parts], axis=0)
+    candidates = layers(segmentation.coarse.volume[:, *window], filled(mask), occupied, stack)
+    layer = max(candidates, key=lambda layer: area(layer.silhouette), default=None)
+    return layer and _measure(
+        segmentation.coarse, window, layer, max(part.brightness for part in parts), touching=False
+    )
+
+
 def central_object(crop: Stack) -> Found | None:
     """The object that a crop was cut out for: the largest of those over its middle."""
     middle_um = extent_of(crop).centre_um
@@ -96,12 +117,16 @@ def _islands(foreground: Foreground, smallest: float) -> Iterator[tuple[tuple[sl
     """Each connected patch: a window on the view, and the silhouettes of the objects in it."""
     islands, _ = ndimage.label(_with_hollows(foreground.mask), SQUARE)
     for index, (rows, columns) in enumerate(ndimage.find_objects(islands), start=1):
-        window = np.s_[max(rows.start - _PAD, 0) : rows.stop + _PAD, max(columns.start - _PAD, 0) : columns.stop + _PAD]
+        window = _window(rows, columns)
         island = islands[window] == index
         if area(island) >= smallest:
             parts = (part[1:-1, 1:-1] for part in split(with_margin(island, 1), foreground.within(window, 1)))
             local = foreground.within(window)
             yield window, [part for part in parts if area(part) >= smallest and _stands_out(part, local)]
+
+
+def _window(rows: slice, columns: slice) -> tuple[slice, slice]:
+    return np.s_[max(rows.start - _PAD, 0) : rows.stop + _PAD, max(columns.start - _PAD, 0) : columns.stop + _PAD]
 
 
 def _with_hollows(mask: Mask) -> Mask:

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from pollenmon.monitor.recognition.segmentation.detect import Found, Segmentation
-from pollenmon.monitor.recognition.segmentation.masks import Mask
 
 _CLEAR_OF_NEIGHBOURS = 2
 _ROUNDING = 0.02  # Pulls the fit towards a circle, which decides it where little of the outline is free.
@@ -36,15 +35,6 @@ class Ellipsoid:
         if z_um is not None:
             squared = squared + ((z_um - self.centre_um[0]) / self.half_height_um) ** 2
         return np.asarray((np.sqrt(squared) - 1) * np.linalg.det(self.form) ** -0.25)
-
-
-def own_pixels(found: Found, window: tuple[slice, ...]) -> Mask:
-    """The object's silhouette in a window on the view that holds all of it."""
-    rows, columns = window
-    own = np.zeros((rows.stop - rows.start, columns.stop - columns.start), bool)
-    top, left = found.box[1].start - rows.start, found.box[2].start - columns.start
-    own[top : top + found.silhouette.shape[0], left : left + found.silhouette.shape[1]] = found.silhouette
-    return own
 
 
 def fit_ellipsoid(segmentation: Segmentation, found: Found) -> Ellipsoid | None:
@@ -77,7 +67,7 @@ def _free_outline_um(segmentation: Segmentation, found: Found) -> NDArray[Any]:
         slice(max(span.start - margin, 0), min(span.stop + margin, length))
         for span, length in zip(found.box[1:], segmentation.view.shape, strict=True)
     )
-    own = own_pixels(found, window)
+    own = found.pixels_in(window, segmentation.view[window].shape)
     free = ~ndimage.maximum_filter(segmentation.occupied[window] & ~own, 2 * _CLEAR_OF_NEIGHBOURS + 1)
     between_rows = np.argwhere((own[1:] != own[:-1]) & free[1:] & free[:-1]) + np.array([0.5, 0])
     between_columns = np.argwhere((own[:, 1:] != own[:, :-1]) & free[:, 1:] & free[:, :-1]) + np.array([0, 0.5])

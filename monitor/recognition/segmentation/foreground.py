@@ -42,7 +42,7 @@ def find_foreground(view: NDArray[np.float32], pixel_um: float) -> Foreground | 
     smooth = ndimage.gaussian_filter(view, 1.0, truncate=3)
     blurred = ndimage.gaussian_filter(smooth, 2.8, truncate=3)
     relief, deviations = smooth - blurred, np.abs(view - smooth)
-    least_noise = max(_noise_in_the_dark(deviations, blurred), _rounding(view))
+    least_noise = max(_noise_in_the_dark(deviations, relief, blurred), _rounding(view))
     if np.count_nonzero(relief > _RIM_IN_NOISE * least_noise) < _SMALLEST_RIM:
         return None
 
@@ -84,10 +84,14 @@ def _brightest_neighbour(image: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.asarray(np.maximum(beside[1:-1], np.maximum(threes[:-2], threes[2:])))
 
 
-def _noise_in_the_dark(deviations: NDArray[np.float32], blurred: NDArray[np.float32]) -> float:
+def _noise_in_the_dark(deviations: NDArray[Any], relief: NDArray[Any], blurred: NDArray[Any]) -> float:
     """A pixel's standard deviation, from the darker parts, where even a crowded view shows its background."""
-    darker = deviations[blurred <= np.percentile(blurred[::2, ::2], 12)]
-    return 1.85 * float(darker[darker <= np.percentile(darker, 90)].mean())
+    dark = blurred <= np.percentile(blurred[::2, ::2], 12)
+    darker = deviations[dark]
+    white = 1.85 * darker[darker <= np.percentile(darker, 90)].mean()
+    # A mottled substrate, or noise that was smoothed, has more relief than white noise of its strength.
+    mottled = 6 * np.percentile(relief[dark], 90)
+    return float(max(white, mottled))
 
 
 def _rounding(view: NDArray[np.float32]) -> float:

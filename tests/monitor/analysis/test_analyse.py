@@ -7,6 +7,7 @@ import pytest
 from pollenmon.errors import InputError
 from pollenmon.monitor.analysis.analyse import analyse_field, rejudge
 from pollenmon.monitor.analysis.field import Field
+from pollenmon.monitor.analysis.harvest import Harvest
 from pollenmon.monitor.analysis.labels import taxa_of, weights_by_class
 from pollenmon.monitor.recognition.frames import Rectangle, extent_of
 from pollenmon.monitor.recognition.landmarks.filter import BesselFilter
@@ -121,3 +122,17 @@ def test_grains_carry_their_pores_where_the_model_has_a_pore_filter():
     model = train(examples, TrainOptions(pores=pores.to_arrays()))
     (grain,) = analyse_field(Field(stacks=(stack,)), model).particles
     assert np.add(grain.crop.origin_um, grain.pores_um[0]) == pytest.approx(pore_um, abs=1.5)
+
+
+def test_a_grain_with_lobes_is_one_where_the_model_knows_it_whole():
+    def pine(y, x, scale):
+        return [Shell(y, x + side * 18 * scale, (24 - 6 * abs(side)) * scale, height=16) for side in (-1, 0, 1)]
+
+    scales = np.linspace(0.9, 1.1, 7)
+    examples = [Example("pinus", field_of(pine(17, 34, scale), (33, 34, 68))) for scale in scales]
+    examples += [Example("betula", field_of([birch(16, 16, scale)], (32, 32, 32))) for scale in scales]
+    field = Field(stacks=(field_of([*pine(40, 60, 1.02), birch(80, 48), birch(80, 70)]),))
+    assert len(analyse_field(field, None).particles) == 5
+    assert labels(analyse_field(field, train(examples, TrainOptions()))) == ["betula", "betula", "pinus"]
+    harvest = Harvest(wanted=1, lobes=True)
+    assert not harvest.add(field) and harvest.grains[0].found.length_um > 45

@@ -6,6 +6,7 @@ import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
+from scipy import ndimage
 
 from pollenmon.monitor.recognition.segmentation.coarse import coarsen
 from pollenmon.monitor.recognition.segmentation.crops import cut_out
@@ -72,6 +73,21 @@ def test_uneven_light_and_hot_pixels_are_not_objects_and_hide_none():
         stack = recorded(light_of(shells, (32, 180, 180)) + glow)
         stack.voxels[:, *np.random.default_rng(1).integers(0, 300, (2, 40))] = 65535
         assert_finds(stack, shells)
+
+
+def test_a_glowing_substrate_and_a_black_margin_from_stitching_hide_nothing():
+    shells = [Shell(60, 70, brightness=0.4)]
+    light = light_of(shells)
+    light[:3] += 1
+    stack = recorded(light)
+    stack.voxels[:, :, :12] = 0
+    assert_finds(stack, shells)
+
+
+def test_a_mottled_substrate_is_not_objects():
+    shells = [Shell(60, 70)]
+    mottle = ndimage.gaussian_filter(np.random.default_rng(0).standard_normal((200, 200)), 2)
+    assert_finds(recorded(light_of(shells) + 0.2 * (mottle - mottle.min())), shells)
 
 
 def test_sparse_photons_on_black_are_not_objects():
