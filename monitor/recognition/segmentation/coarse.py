@@ -47,7 +47,22 @@ def coarsen(stack: Stack) -> Coarse:
     _bin_means(voxels, z, y, x, volume)
     if voxels.dtype.kind == "f":
         volume = without_gaps(volume)
+    _fill_blank_lines(volume, voxels[len(voxels) // 2], (y, x))
     return Coarse(volume, (z, y, x), (z * spacing[0], y * spacing[1], x * spacing[2]), stack.origin_um or (0, 0, 0))
+
+
+def _fill_blank_lines(volume: NDArray[np.float32], plane: NDArray[Any], factors: tuple[int, int]) -> None:
+    """Rows and columns of zeros in a lit picture, as stitching leaves them, would pass for its background."""
+    rows, columns = plane.any(axis=1), plane.any(axis=0)
+    if (rows.all() and columns.all()) or not rows.any() or (plane[rows][:, columns] == 0).mean() > 0.01:
+        return
+    for axis, lit, factor in zip((1, 2), (rows, columns), factors, strict=True):
+        lines = np.moveaxis(volume, axis, 0)
+        blank = np.unique(np.minimum(np.flatnonzero(~lit) // factor, len(lines) - 1))
+        sound = np.setdiff1d(np.arange(len(lines)), blank)
+        if blank.size and sound.size:
+            nearest = sound[np.abs(sound - blank[:, None]).argmin(axis=1)]
+            lines[blank] = np.median(lines[nearest], axis=2, keepdims=True)
 
 
 def without_gaps(values: NDArray[Any]) -> NDArray[Any]:

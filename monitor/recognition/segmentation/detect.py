@@ -101,9 +101,9 @@ def joined(stack: Stack, segmentation: Segmentation, parts: Sequence[Found]) -> 
     mask = np.any([part.pixels_in(window, occupied.shape) for part in parts], axis=0)
     candidates = layers(segmentation.coarse.volume[:, *window], filled(mask), occupied, stack)
     layer = max(candidates, key=lambda layer: area(layer.silhouette), default=None)
-    return layer and _measure(
-        segmentation.coarse, window, layer, max(part.brightness for part in parts), touching=False
-    )
+    if layer is None:
+        return None
+    return _measure(segmentation.coarse, window, layer, max(part.brightness for part in parts), touching=False)
 
 
 def central_object(crop: Stack) -> Found | None:

@@ -91,7 +91,7 @@ def _noise_in_the_dark(deviations: NDArray[Any], relief: NDArray[Any], blurred: 
     white = 1.85 * darker[darker <= np.percentile(darker, 90)].mean()
     # A mottled substrate, or noise that was smoothed, has more relief than white noise of its strength.
     mottled = 6 * np.percentile(relief[dark], 90)
-    return float(max(white, mottled))
+    return float(np.clip(mottled, white, 2.5 * white))
 
 
 def _rounding(view: NDArray[np.float32]) -> float:
