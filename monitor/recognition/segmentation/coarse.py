@@ -62,7 +62,11 @@ def _fill_blank_lines(volume: NDArray[np.float32], plane: NDArray[Any], factors:
         sound = np.setdiff1d(np.arange(len(lines)), blank)
         if blank.size and sound.size:
             nearest = sound[np.abs(sound - blank[:, None]).argmin(axis=1)]
-            lines[blank] = np.median(lines[nearest], axis=2, keepdims=True)
+            # The patch needs noise too, or the noise elsewhere would stand out against it.
+            quiet = lines[sound[np.ptp(lines[sound], axis=2).max(axis=1).argmin()]]
+            picks = np.random.default_rng(0).integers(quiet.shape[1], size=(blank.size, quiet.shape[1]))
+            noise = np.moveaxis((quiet - np.median(quiet, axis=1, keepdims=True))[:, picks], 1, 0)
+            lines[blank] = np.median(lines[nearest], axis=2, keepdims=True) + noise
 
 
 def without_gaps(values: NDArray[Any]) -> NDArray[Any]:

@@ -80,7 +80,7 @@ def test_a_glowing_substrate_and_a_black_margin_from_stitching_hide_nothing():
     light = light_of(shells)
     light[:3] += 1
     stack = recorded(light)
-    stack.voxels[:, :, :12] = 0
+    stack.voxels[:, :, :40] = 0
     assert_finds(stack, shells)
 
 
