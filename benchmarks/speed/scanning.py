@@ -16,7 +16,7 @@ from pollenmon.drivers.trap import Deposit
 from pollenmon.monitor.station.scanning.guard import GuardedMicroscope
 from pollenmon.monitor.station.scanning.loop import ScanJob, ScanProgress
 from pollenmon.monitor.station.scanning.settings import ScanSettings
-from pollenmon.monitor.station.scanning.supervisor import scan_to_spool
+from pollenmon.monitor.station.scanning.tasks import scan_to_spool
 from pollenmon.monitor.station.spool import Spool
 
 FIELDS = 10

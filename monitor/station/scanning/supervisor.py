@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -13,39 +13,24 @@ from pathlib import Path
 from pollenmon.clock import Clock
 from pollenmon.drivers.microscope import Microscope, MicroscopeInfo
 from pollenmon.drivers.trap import Deposit
-from pollenmon.monitor.station.scanning.calibration import calibrate
 from pollenmon.monitor.station.scanning.faults import ScanFault, as_fault
-from pollenmon.monitor.station.scanning.guard import GuardedMicroscope
-from pollenmon.monitor.station.scanning.loop import ScanJob, ScanProgress, scan
+from pollenmon.monitor.station.scanning.loop import ScanJob, ScanProgress
 from pollenmon.monitor.station.scanning.process import Aborted, MicroscopeProcess, describe
 from pollenmon.monitor.station.scanning.settings import ScanSettings
+from pollenmon.monitor.station.scanning.tasks import SPOOL_FULL, check_up, scan_to_spool
 from pollenmon.monitor.station.source import SampleFinished, SampleStarted
 from pollenmon.monitor.station.spool import Spool, SpoolFullError
 from pollenmon.monitor.station.status import Status
+from pollenmon.monitor.store.counting import INVALID
 
 FIRST_PAUSE_S = 30
 """Station time before the first retry. It doubles with each."""
 CHECK_EVERY_S = 600
 """Between scans, a faulty microscope is tried again this often."""
+MIN_GRAINS_CUT_SHORT = 20
+"""A scan that is cut short may have failed on the first field that held a grain, and would then always give zero.
+With fewer grains than this before it, the sample is null."""
 log = logging.getLogger(__name__)
-
-
-def check_up(microscope: GuardedMicroscope, settings: ScanSettings) -> Iterator[Status]:
-    yield calibrate(microscope, settings).status
-
-
-def scan_to_spool(
-    microscope: GuardedMicroscope, job: ScanJob, progress: ScanProgress, spool: Spool
-) -> Iterator[tuple[ScanProgress, Status]]:
-    """A field reaches the spool only once it has passed its checks, so whatever is found there may be counted."""
-    for step in scan(microscope, job, progress):
-        try:
-            spool.add_field(job.key, progress.fields, step.field)
-        except SpoolFullError:
-            yield replace(progress, flags=progress.flags | {"spool_full"}), step.status
-            return
-        progress = step.progress
-        yield progress, step.status
 
 
 class MicroscopeScanner:
@@ -118,7 +103,9 @@ class MicroscopeScanner:
     def _scan(self, sample: SampleStarted, began_s: float) -> None:
         self._progress = ScanProgress()
         try:
-            self._scan_with_retries(sample, began_s)
+            ended_well = self._scan_with_retries(sample, began_s)
+            if not ended_well and self._progress.grain_like < MIN_GRAINS_CUT_SHORT:
+                self._flag(INVALID)
         except Aborted:
             self._flag("interrupted")
         finally:
@@ -128,11 +115,12 @@ class MicroscopeScanner:
             self._unwritten.append(SampleFinished(sample.key, flags, reached, progress.failed_fields))
             self._write_finished()
 
-    def _scan_with_retries(self, sample: SampleStarted, began_s: float) -> None:
+    def _scan_with_retries(self, sample: SampleStarted, began_s: float) -> bool:
+        """Whether the scan came to its own end, with no field left behind that it had begun."""
         deposit = Deposit(sample.start, sample.end, sample.air_volume_m3, sample.slot)
         for attempt in range(self._settings.retries + 1):
             if attempt and not self._pause(FIRST_PAUSE_S * 2 ** (attempt - 1), began_s):
-                return
+                break
             try:
                 self._info = self._process.first(describe)
                 job = ScanJob(
@@ -140,7 +128,7 @@ class MicroscopeScanner:
                 )
                 task = partial(scan_to_spool, job=job, progress=self._progress, spool=self._spool)
                 self._process.run(task, self._note)
-                return
+                return SPOOL_FULL not in self._progress.flags and not self._is_faulty
             except Aborted:
                 raise
             except Exception as error:  # noqa: BLE001  It is shown in the health, flagged, and tried again.
@@ -148,6 +136,7 @@ class MicroscopeScanner:
                 self._show_fault(fault)
                 self._flag(fault.condition.code)
                 self._progress = replace(self._progress, failed_fields=self._progress.failed_fields + 1)
+        return False
 
     def _pause(self, seconds: int, began_s: float) -> bool:
         """Whether there is still reason and time to try again afterwards."""
@@ -170,6 +159,10 @@ class MicroscopeScanner:
 
     def _flag(self, flag: str) -> None:
         self._progress = replace(self._progress, flags=self._progress.flags | {flag})
+
+    @property
+    def _is_faulty(self) -> bool:
+        return any(condition.severity == "fault" for condition in self._status.conditions)
 
     def _show(self, status: Status) -> None:
         self._status, self._check_due_s = status, None

@@ -1,5 +1,8 @@
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import islice
+
+import pytest
 
 from pollenmon.clock import SteppedClock
 from pollenmon.drivers.registry import open_microscope
@@ -8,16 +11,16 @@ from pollenmon.monitor.station.scanning.settings import ScanSettings
 from pollenmon.monitor.station.scanning.supervisor import MicroscopeScanner
 from pollenmon.monitor.station.source import SampleStarted
 from pollenmon.monitor.station.spool import Spool
-from tests.monitor.station.scanning.bench import CLEAN_AIR, DEPOSIT, NOON, SMALL, fault
+from tests.monitor.station.scanning.bench import CLEAN_AIR, DEPOSIT, NOON, SMALL, Bench, fault
 from tests.monitor.station.scanning.spy import wait_for
 
 SAMPLE = SampleStarted("noon", DEPOSIT.start, DEPOSIT.end, DEPOSIT.air_volume_m3, 0.2025, simulated=True)
 
 
 @contextmanager
-def scanning(folder, faults=(), cap_bytes=1e9):
+def scanning(folder, faults=(), cap_bytes=1e9, air=CLEAN_AIR):
     clock, spool = SteppedClock.create(folder / "clock", NOON), Spool(folder / "spool", cap_bytes)
-    opener = partial(open_microscope, "mock", SMALL | {"air": CLEAN_AIR, "faults": faults}, clock)
+    opener = partial(open_microscope, "mock", SMALL | {"air": air, "faults": faults}, clock)
     with closing(MicroscopeScanner(opener, ScanSettings(), spool, clock, 3600, lambda: None)) as scanner:
         spool.start(SAMPLE)
         scanner.scan(SAMPLE)
@@ -54,10 +57,22 @@ def test_retries_are_limited_and_the_microscope_is_tried_again_between_scans(tmp
             assert codes(scanner) == expected
 
 
+@pytest.mark.parametrize(("birch_m3", "is_null"), [(0, True), (1000, False)])
+def test_a_scan_that_a_fault_cuts_short_needs_many_grains_to_keep_its_value(tmp_path, birch_m3, is_null):
+    air = {"grains_m3": {"betula": birch_m3}, "debris_m3": 0}
+    bench = Bench(air=air)
+    list(islice(bench.steps(), 5))
+    faults = [fault("camera_lost", (bench.clock.now() - NOON).total_seconds())]
+    with scanning(tmp_path, faults, air=air) as (scanner, spool, _):
+        sample = outcome(scanner, spool)
+    assert 4 <= len(sample.fields) <= 6
+    assert ("invalid" in sample.finished.flags) == is_null
+
+
 def test_a_full_spool_ends_the_scan_instead_of_holding_it_up(tmp_path):
     with scanning(tmp_path, cap_bytes=3.5 * 2 * 256**2) as (scanner, spool, _):
         sample = outcome(scanner, spool)
-    assert (list(sample.fields), sample.finished.flags) == ([0, 1, 2], ("spool_full",))
+    assert (list(sample.fields), sample.finished.flags) == ([0, 1, 2], ("invalid", "spool_full"))
 
 
 def test_an_interrupted_scan_ends_after_the_present_field(tmp_path):
