@@ -51,7 +51,7 @@ class MicroscopeScanner:
         self._process = MicroscopeProcess(open_driver, settings)
         self._thread = ThreadPoolExecutor(1, "scanner")
         self._work: Future[None] | None = None
-        self._interrupted = threading.Event()
+        self._interrupted, self._may_begin = threading.Event(), threading.Event()
         self._unwritten: deque[SampleFinished] = deque()
         self._info: MicroscopeInfo | None = None
         self._status = Status()
@@ -72,6 +72,7 @@ class MicroscopeScanner:
 
     def poll(self) -> None:
         """Check the microscope at the start, and while it is faulty. This moves the stage."""
+        self._may_begin.set()
         if self.busy:
             return
         self._write_finished()
@@ -79,11 +80,14 @@ class MicroscopeScanner:
             self._work = self._thread.submit(self._check)
 
     def scan(self, sample: SampleStarted) -> None:
+        """It begins at the next poll. By then the next sample is dated, before a simulated scan runs the clock on."""
         self._interrupted.clear()
+        self._may_begin.clear()
         self._work = self._thread.submit(self._scan, sample, self._clock.elapsed_s())
 
     def interrupt(self) -> None:
         self._interrupted.set()
+        self._may_begin.set()
 
     def close(self) -> None:
         self.interrupt()
@@ -101,6 +105,7 @@ class MicroscopeScanner:
             self._show_fault(as_fault(error))
 
     def _scan(self, sample: SampleStarted, began_s: float) -> None:
+        self._may_begin.wait()
         self._progress = ScanProgress()
         try:
             ended_well = self._scan_with_retries(sample, began_s)

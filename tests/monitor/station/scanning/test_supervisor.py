@@ -24,6 +24,7 @@ def scanning(folder, faults=(), cap_bytes=1e9, air=CLEAN_AIR):
     with closing(MicroscopeScanner(opener, ScanSettings(), spool, clock, 3600, lambda: None)) as scanner:
         spool.start(SAMPLE)
         scanner.scan(SAMPLE)
+        scanner.poll()
         yield scanner, spool, clock
 
 
