@@ -38,7 +38,6 @@ def _logged_in(request: Request, name: str) -> Response:
 def login_page(request: Request, key: str | None = None) -> Response:
     if key is None:
         return _form()
-    request.scope["query_string"] = b""  # Keeps the key out of the server's access log.
     link = access_of(request).accounts.find("link", key)
     if link is None:
         return _form(401, "This link has expired. Log in, or get a new one from: pollenmon access link")

@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 
@@ -60,15 +60,18 @@ class Pair:
 
     def judge(self, stage: str, cases: Sequence[tuple[Member, float, str]]) -> list[_Judged]:
         examples = [Example(one.label, image_path(self.station.data_dir, one.image)) for one, _, _ in cases]
-        both = self.workers.map_examples(stage, partial(_labels, [self.current, self.candidate]), examples, AS_RECORDED)
+        # Looking for pores takes longer than judging, and changes no label.
+        models = [replace(model, pores=None) if model else None for model in (self.current, self.candidate)]
+        both = self.workers.map_examples(stage, partial(_labels, models), examples, AS_RECORDED)
         return [_Judged(said[0], said[1], *case[1:]) for said, case in zip(both, cases, strict=True) if said]
 
-    def on_audits(self) -> list[_Judged]:
-        learnt = slides_of(self.current) | slides_of(self.candidate)
+    def on_audits(self, held_back: set[str]) -> list[_Judged]:
+        """Other samples that neither learnt from are no fair test: they are those that held only rare taxa."""
+        unseen = held_back - slides_of(self.current) - slides_of(self.candidate)
         cases = [
             (one, weight, str(one.truth))
             for one, weight in weighted_answers(self.station)
-            if slide_name(self.station, one.sample_key) not in learnt
+            if slide_name(self.station, one.sample_key) in unseen
         ]
         return self.judge("Judging audited particles", cases)
 
@@ -94,11 +97,11 @@ def _steps(recent: Sequence[_Judged]) -> dict[str, Step]:
     return {label: step(label, own) for label, own in by_label.items()}
 
 
-def compare(pair: Pair) -> Comparison:
+def compare(pair: Pair, held_back: set[str]) -> Comparison:
     """Both models judge the same images without the calendar. All that is not counted as a taxon is one class."""
     known, offered = set(taxa_of(pair.current)), set(taxa_of(pair.candidate))
     taxa = known_taxa(pair.station) | known | offered
-    audited = pair.on_audits()
+    audited = pair.on_audits(held_back)
 
     def answers(side: str) -> list[Answer]:
         labels = ([name if name in taxa else DEBRIS for name in (getattr(one, side), one.truth)] for one in audited)
@@ -107,7 +110,6 @@ def compare(pair: Pair) -> Comparison:
     before, after = answers("current") if pair.current else [], answers("candidate")
     old, new = ({score.label: score for score in scores(side)} for side in (before, after))
     steps = _steps(pair.on_recent_air()) if pair.current else {}
-    shown = sorted(offered | (taxa & {*old, *new, *steps}))
     return Comparison(
         simulated=pair.candidate.simulated,
         current_id=pair.current.id if pair.current else None,
@@ -117,5 +119,5 @@ def compare(pair: Pair) -> Comparison:
         candidate_accuracy=accuracy(after),
         gained=sorted(offered - known),
         lost=sorted(known - offered),
-        taxa=[TaxonComparison(taxon, old.get(taxon), new.get(taxon), steps.get(taxon)) for taxon in shown],
+        taxa=[TaxonComparison(taxon, old.get(taxon), new.get(taxon), steps.get(taxon)) for taxon in sorted(offered)],
     )

@@ -35,9 +35,9 @@ def _held_back(station: Station, current: Model | None) -> set[str]:
     return set(shuffled[: math.ceil(len(shuffled) * HELD_BACK_SHARE)])
 
 
-def _reference(station: Station, current: Model | None) -> Reference:
+def _reference(station: Station, held_back: set[str]) -> Reference:
     """The newest of each class's labelled particles, with the configured reference. Too small a class is left out."""
-    folder, held_back = station.config.learning.reference, _held_back(station, current)
+    folder = station.config.learning.reference
     base = read_reference(folder) if folder else Reference(())
     spelt = {taxon_id(example.label): example.label for example in base.examples}
     by_class = defaultdict(list)
@@ -68,5 +68,7 @@ def _inherited(current: Model | None) -> TrainOptions:
 def teach(station: Station, executor: Executor | None, progress: Progress) -> tuple[str, Comparison]:
     """The new model is installed, but not activated. Gives its id."""
     current = active_model(station)
-    candidate = train(_reference(station, current), _inherited(current), executor, progress)
-    return install_model(station, candidate), compare(Pair(station, current, candidate, Workers(executor, progress)))
+    held_back = _held_back(station, current)
+    candidate = train(_reference(station, held_back), _inherited(current), executor, progress)
+    comparison = compare(Pair(station, current, candidate, Workers(executor, progress)), held_back)
+    return install_model(station, candidate), comparison

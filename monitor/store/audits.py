@@ -81,7 +81,8 @@ def unanswered(db: Connection, station_id: int) -> list[int]:
 
 def last_audited_model(db: Connection, station_id: int) -> str | None:
     query = select(audits.c.model_id).where(audits.c.station_id == station_id).order_by(audits.c.id.desc())
-    return db.scalar(query.limit(1))
+    model_id: str | None = db.scalar(query.limit(1))
+    return model_id
 
 
 def audited(db: Connection, station_id: int, model_id: str | None = None) -> list[Audited]:

@@ -5,9 +5,11 @@ from datetime import timedelta
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import update
 
 from pollenmon.monitor.aerobiology.intervals import DAY_US, Day, to_us
 from pollenmon.monitor.store.imports import import_values
+from pollenmon.monitor.store.tables.samples import particles
 from tests.api.dashboard.site import running_site
 from tests.monitor.station.harness import at, wait_until
 from tests.monitor.store.filling import add_sample, add_station
@@ -136,10 +138,16 @@ def test_gallery_relabels_in_bulk_by_key_and_undoes(site, visit):
 
 def test_one_grain_is_focused_through_compared_and_labelled(site, visit):
     grain = next(g for g in site.get("/api/v1/review/grains", label="betula")["items"] if has_stack(site, g["id"]))
+    with site.station.store.write() as db:
+        db.execute(update(particles).where(particles.c.id == grain["id"]).values(pores_um=[(9, 4, 12), (14, 20, 6)]))
     page = visit(site, f"review/gallery?label=betula&grain={grain['id']}")
     dialog = page.get_by_role("dialog", name=f"Particle {grain['id']}")
     expect(dialog.get_by_role("img", name="Side view")).to_have_count(2)
     expect(dialog.locator(".neighbours li").first).to_have_text("Betula")
+
+    pores = dialog.locator(".above .pore")
+    expect(pores).to_have_count(2)
+    assert [float(pores.first.get_attribute(name)) for name in ("cy", "cx")] == pytest.approx([4.2, 12.2])
 
     plane = dialog.locator(".window").get_attribute("viewBox")
     page.keyboard.press("ArrowUp")
@@ -150,6 +158,8 @@ def test_one_grain_is_focused_through_compared_and_labelled(site, visit):
     page.keyboard.press("Enter")
     expect(dialog).to_be_hidden()
     assert site.get(f"/api/v1/grains/{grain['id']}")["corrected_label"] == "betula"
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 def has_stack(site, grain_id):

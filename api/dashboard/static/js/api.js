@@ -93,7 +93,10 @@ export async function download(address) {
     const response = await fetch(address);
     if (!response.ok) throw new Error((await response.json()).detail);
     const name = response.headers.get("content-disposition").match(/filename="(.*)"/)[1];
-    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download: name });
+    const link = Object.assign(document.createElement("a"), {
+      href: URL.createObjectURL(await response.blob()),
+      download: name,
+    });
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
     return true;

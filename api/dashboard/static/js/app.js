@@ -37,10 +37,20 @@ const Rail = ({ pages, current, status }) =>
     <a class="brand" href="#/now"><img src="/static/mark.svg" alt="" width="26" height="26" />pollenmon</a>
     <nav aria-label="Pages">
       ${pages.map(
-        (id) => html`<a key=${id} href=${id === "network" ? "#/network" : href(id)} aria-current=${id === current ? "page" : null}>
+        (
+          id,
+        ) => html`<a
+          key=${id}
+          href=${id === "network" ? "#/network" : href(id)}
+          aria-current=${id === current ? "page" : null}
+        >
           <${Icon} name=${id} />${PAGES[id].title}
-          ${id === "health" && status && status !== "ok" &&
-          html`<span class="alarm ${status}"><${Icon} name=${status} /><span class="unseen">${status}</span></span>`}
+          ${
+            id === "health" &&
+            status &&
+            status !== "ok" &&
+            html`<span class="alarm ${status}"><${Icon} name=${status} /><span class="unseen">${status}</span></span>`
+          }
         </a>`,
       )}
     </nav>
@@ -59,7 +69,11 @@ const Lost = ({ since }) =>
 
 const Locked = () =>
   html`<${Card}>
-    <${Empty} icon="lock" title="Log in to see this page" action=${html`<a class="button primary" href="/login">Log in</a>`}>
+    <${Empty}
+      icon="lock"
+      title="Log in to see this page"
+      action=${html`<a class="button primary" href="/login">Log in</a>`}
+    >
       Images and internals are not public.
     <//>
   <//>`;
@@ -93,7 +107,10 @@ function App() {
         ${lost && html`<${Badge} tone="fault">Connection lost<//>`}
       </p>
       ${lost && html`<${Lost} since=${lost} />`}
-      ${internal && !session.inspect ? html`<${Locked} />` : html`<${view} key=${id} ...${{ tab, query, station, stations, health }} />`}
+      ${internal && !session.inspect ? html`<${Locked} />` : html`<${view}
+        key=${id}
+        ...${{ tab, query, station, stations, health }}
+      />`}
     </main>
     <${Toast} />
   </div>`;

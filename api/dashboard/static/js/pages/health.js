@@ -18,8 +18,12 @@ const AskMode = ({ mode, label, children }) =>
   <//>`;
 
 const Controls = ({ mode }) =>
-  html`${mode === "running" && html`<${AskMode} mode="paused" label="Pause">No air is measured until you resume. The series will have a gap.<//>`}
-  ${mode !== "maintenance" && html`<${AskMode} mode="maintenance" label="Maintenance">Measuring stops so that you can work on the instrument.<//>`}
+  html`${mode === "running" && html`<${AskMode} mode="paused" label="Pause">
+    No air is measured until you resume. The series will have a gap.
+  <//>`}
+  ${mode !== "maintenance" && html`<${AskMode} mode="maintenance" label="Maintenance">
+    Measuring stops so that you can work on the instrument.
+  <//>`}
   ${mode !== "running" && html`<button class="primary" onClick=${() => setMode("running")}>Resume</button>`}`;
 
 const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? html`<code>${part}</code>` : part));
@@ -50,9 +54,11 @@ function Verdict({ health }) {
 
 export function Health({ station, health }) {
   const draw = (found) => html`<${Verdict} health=${found} />
-    ${session.inspect
-      ? html`<${Vitals} readings=${found.readings} /><${Readings} now=${found.readings} /><${Events} />`
-      : html`<p class="muted"><a href="/login">Log in</a> to see the readings and the event log.</p>`}`;
+    ${
+      session.inspect
+        ? html`<${Vitals} readings=${found.readings} /><${Readings} now=${found.readings} /><${Events} />`
+        : html`<p class="muted"><a href="/login">Log in</a> to see the readings and the event log.</p>`
+    }`;
   return html`<${Heading} title="Health">
       ${session.operator && station.own && health.data && html`<${Controls} mode=${health.data.mode} />`}
     <//>

@@ -9,8 +9,20 @@ import { Download } from "./history/download.js";
 import { Season } from "./history/season.js";
 import { SeriesChart, SeriesTable, Swatch } from "./history/series.js";
 
-const SPANS = [["1", "Day"], ["7", "Week"], ["30", "Month"], ["365", "Year"], ["all", "All"]];
-const RESOLUTIONS = [["", "Automatic"], ["sample", "Each sample"], ["1h", "1 hour"], ["3h", "3 hours"], ["1d", "Day"]];
+const SPANS = [
+  ["1", "Day"],
+  ["7", "Week"],
+  ["30", "Month"],
+  ["365", "Year"],
+  ["all", "All"],
+];
+const RESOLUTIONS = [
+  ["", "Automatic"],
+  ["sample", "Each sample"],
+  ["1h", "1 hour"],
+  ["3h", "3 hours"],
+  ["1d", "Day"],
+];
 const MOST_TAXA = 4;
 const SHORTEST_MS = 3 * HOUR_MS;
 const LONGEST_MS = 100 * 365 * DAY_MS;
@@ -52,15 +64,24 @@ function TaxonPicker({ taxa, offered }) {
   const add = (id) => choose(String(taxa) === "total" ? [id] : [...taxa, id]);
   return html`<div class="row padded picker">
     ${taxa.map(
-      (id, index) => html`<button key=${id} aria-label="Remove ${taxonName(id)}" onClick=${() => choose(taxa.filter((other) => other !== id))}>
+      (
+        id,
+        index,
+      ) => html`<button
+        key=${id}
+        aria-label="Remove ${taxonName(id)}"
+        onClick=${() => choose(taxa.filter((other) => other !== id))}
+      >
         <${Swatch} index=${index} />${taxonName(id)}<${Icon} name="close" />
       </button>`,
     )}
-    ${taxa.length < MOST_TAXA &&
-    html`<select key=${String(taxa)} aria-label="Add a taxon" onChange=${(event) => add(event.target.value)}>
+    ${
+      taxa.length < MOST_TAXA &&
+      html`<select key=${String(taxa)} aria-label="Add a taxon" onChange=${(event) => add(event.target.value)}>
       <option value="">Add a taxon…</option>
       ${others.map((id) => html`<option value=${id}>${taxonName(id)}</option>`)}
-    </select>`}
+    </select>`
+    }
   </div>`;
 }
 
@@ -71,7 +92,9 @@ function Explorer({ series, query }) {
   const range = rangeOf(series, query);
   const resolution = query.resolution || fittingResolution(series, range);
   // The interval that began before the chart's left edge is in it too.
-  const [start, end] = [range[0] - (resolution === "1d" ? DAY_MS : 3 * HOUR_MS), range[1]].map((ms) => new Date(ms).toISOString());
+  const [start, end] = [range[0] - (resolution === "1d" ? DAY_MS : 3 * HOUR_MS), range[1]].map((ms) =>
+    new Date(ms).toISOString(),
+  );
   const shown = { series: series.name, taxon: taxa, resolution, start, end };
   const resource = useResource(url("concentrations", shown), { everyS: 30, allPages: true, keep: true });
   const draw = ({ items }) =>
@@ -79,11 +102,24 @@ function Explorer({ series, query }) {
       ? html`<${SeriesTable} items=${items} taxa=${taxa} />`
       : html`<${SeriesChart} items=${items} taxa=${taxa} range=${range} onZoom=${zoom} />`;
   const actions = html`<${Zoom} range=${range} />
-    <${Segments} label="View" value=${query.view ?? ""} options=${[["", "Chart"], ["table", "Table"]]} onChoose=${(view) => setQuery({ view })} />`;
+    <${Segments} label="View" value=${query.view ?? ""} options=${[
+      ["", "Chart"],
+      ["table", "Table"],
+    ]} onChoose=${(view) => setQuery({ view })} />`;
   return html`<div class="filters spread">
-      <${Segments} label="Period" value=${query.from ? null : (query.days ?? usualDays(series))} options=${SPANS} onChoose=${(days) => setQuery({ days, from: null, to: null })} />
+      <${Segments}
+        label="Period"
+        value=${query.from ? null : (query.days ?? usualDays(series))}
+        options=${SPANS}
+        onChoose=${(days) => setQuery({ days, from: null, to: null })}
+      />
       <div class="filters inline">
-        <${Select} label="Resolution" value=${query.resolution ?? ""} options=${RESOLUTIONS} onChoose=${(chosen) => setQuery({ resolution: chosen })} />
+        <${Select}
+          label="Resolution"
+          value=${query.resolution ?? ""}
+          options=${RESOLUTIONS}
+          onChoose=${(chosen) => setQuery({ resolution: chosen })}
+        />
         <${Download} shown=${shown} simulated=${series.simulated} />
       </div>
     </div>
@@ -97,12 +133,26 @@ export function History({ station, stations, query }) {
   const series = filled.find((one) => one.name === (query.series ?? station.default_series)) ?? filled[0];
   const draw = () =>
     series
-      ? html`<${Explorer} key=${series.name} series=${series} query=${query} /><${Season} series=${series} query=${query} />`
-      : html`<${Card}><${Empty} icon="history" title="No history yet">It begins with the first sample, or with an import.<//><//>`;
+      ? html`<${Explorer}
+        key=${series.name}
+        series=${series}
+        query=${query}
+      /><${Season} series=${series} query=${query} />`
+      : html`<${Card}>
+          <${Empty} icon="history" title="No history yet">It begins with the first sample, or with an import.<//>
+        <//>`;
   const options = filled.map((one) => [one.name, words(one.name)]);
-  return html`<${Heading} title="History" detail="Times are in ${zone.get()}. A gap is a time with no value, never a zero.">
+  return html`<${Heading}
+    title="History"
+    detail="Times are in ${zone.get()}. A gap is a time with no value, never a zero."
+  >
       ${series?.simulated && !station.simulated && html`<${Simulated} />`}
-      ${filled.length > 1 && html`<${Select} label="Series" value=${series.name} options=${options} onChoose=${(name) => setQuery({ series: name, from: null, to: null })} />`}
+      ${filled.length > 1 && html`<${Select}
+        label="Series"
+        value=${series.name}
+        options=${options}
+        onChoose=${(name) => setQuery({ series: name, from: null, to: null })}
+      />`}
     <//>
     ${loaded(stations, draw)}`;
 }

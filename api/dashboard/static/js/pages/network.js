@@ -10,7 +10,10 @@ const POLL_S = 15;
 function Verdict({ id }) {
   const { data } = useResource(`/api/v1/health${queryString({ station: id })}`, { everyS: 2 * POLL_S });
   if (!data) return MISSING;
-  return html`<a href=${href("health", { station: id })} title=${data.conditions[0]?.message}><${Badge} tone=${data.status}>${verdict(data)}<//></a>`;
+  return html`<a
+    href=${href("health", { station: id })}
+    title=${data.conditions[0]?.message}
+  ><${Badge} tone=${data.status}>${verdict(data)}<//></a>`;
 }
 
 function Highest({ current }) {
@@ -19,12 +22,23 @@ function Highest({ current }) {
 }
 
 const columns = (nameOf) => [
-  ["Station", (current) => html`<a href=${href("now", { station: current.station })}>${nameOf(current.station)} <span class="note common">${current.station}</span></a>`],
+  [
+    "Station",
+    (current) =>
+      html`<a href=${href("now", { station: current.station })}>
+        ${nameOf(current.station)} <span class="note common">${current.station}</span>
+      </a>`,
+  ],
   ["Health", (current) => html`<${Verdict} id=${current.station} />`],
   [UNIT, (current) => html`<strong class="reading">${reading(totalOf(current), current.flags)}</strong>`, "number"],
   ["Most abundant", (current) => html`<${Highest} current=${current} />`, "desk apart"],
   ["Age", age, "number desk"],
-  ["Data", (current) => html`<div class="row">${current.simulated && html`<${Simulated} />`}<${Standing} of=${current} /></div>`, "apart"],
+  [
+    "Data",
+    (current) =>
+      html`<div class="row">${current.simulated && html`<${Simulated} />`}<${Standing} of=${current} /></div>`,
+    "apart",
+  ],
 ];
 
 export function Network({ stations }) {
@@ -37,12 +51,22 @@ export function Network({ stations }) {
     return html`<div class="tiles">
         <${Tile} label="Stations" value=${fixed(items.length)}>In this database<//>
         <${Tile} label="Reporting" value=${fixed(fresh.length)}>With a current value<//>
-        <${Tile} label="Not reporting" value=${fixed(items.length - fresh.length)}>${plural(stale, "station")} stale or silent<//>
-        <${Tile} label="Highest total" value=${reading(highest && totalOf(highest), highest?.flags)} unit=${highest && UNIT}>
+        <${Tile}
+          label="Not reporting"
+          value=${fixed(items.length - fresh.length)}
+        >${plural(stale, "station")} stale or silent<//>
+        <${Tile}
+          label="Highest total"
+          value=${reading(highest && totalOf(highest), highest?.flags)}
+          unit=${highest && UNIT}
+        >
           ${highest && `${nameOf(highest.station)}${highest.simulated ? " (simulated)" : ""}`}
         <//>
       </div>
       <${Card} title="Total pollen by station"><${Table} columns=${columns(nameOf)} rows=${items} /><//>`;
   }
-  return html`<${Heading} title="Network" detail="Every station that writes to this database." />${loaded(resource, draw)}`;
+  return html`<${Heading}
+    title="Network"
+    detail="Every station that writes to this database."
+  />${loaded(resource, draw)}`;
 }

@@ -2,7 +2,18 @@ import { LIVE_S, session, url, useResource } from "../api.js";
 import { MISSING, amount, fixed, period, plural, zone } from "../format.js";
 import { Card, Empty, Heading, Notice, Tile, loaded } from "../parts/basics.js";
 import { Icon } from "../parts/icon.js";
-import { Level, Standing, UNIT, age, interval, leading, reading, taxonName, totalOf, verdict } from "../parts/values.js";
+import {
+  Level,
+  Standing,
+  UNIT,
+  age,
+  interval,
+  leading,
+  reading,
+  taxonName,
+  totalOf,
+  verdict,
+} from "../parts/values.js";
 import { href } from "../route.js";
 import { html } from "../view.js";
 import { LatestField } from "./now/field.js";
@@ -11,7 +22,12 @@ import { Taxa } from "./now/taxa.js";
 function Tiles({ current, levels, health }) {
   const [total, first] = [totalOf(current), leading(current, levels)];
   const measured = total?.concentration != null;
-  const state = health && html`<a class="state ${health.status}" href=${href("health")}><${Icon} name=${health.status} />${verdict(health)}</a>`;
+  const state =
+    health &&
+    html`<a
+      class="state ${health.status}"
+      href=${href("health")}
+    ><${Icon} name=${health.status} />${verdict(health)}</a>`;
   return html`<div class="tiles">
     <${Tile} label="Total pollen" value=${reading(total, current.flags)} unit=${measured && UNIT}>
       ${measured ? `${interval(total)}, from ${plural(total.count, "grain")}` : "No value"}
@@ -44,13 +60,18 @@ export function Now({ station, health: { data: health } }) {
   const latest = resource.data;
   const fault = health?.conditions.find((condition) => condition.severity === "fault");
   const draw = (current) => html`
-    ${current.end && current.stale && html`<${Notice} tone="warning"><strong>These values are ${age(current)} old.</strong> They do not tell what is in the air now.<//>`}
+    ${current.end && current.stale && html`<${Notice} tone="warning">
+      <strong>These values are ${age(current)} old.</strong> They do not tell what is in the air now.
+    <//>`}
     <${Tiles} current=${current} levels=${taxa?.levels ?? []} health=${health} />
     <div class=${session.inspect ? "split" : "stack"}>
       ${current.values.length ? html`<${Taxa} current=${current} taxa=${taxa} />` : html`<${Card}><${NoValues} ...${{ health, station }} /><//>`}
       ${session.inspect && html`<${LatestField} station=${station} />`}
     </div>`;
-  return html`<${Heading} title="Now" detail=${latest?.end && `Air sampled ${period(latest.start, latest.end)} (${zone.get()})`}>
+  return html`<${Heading}
+    title="Now"
+    detail=${latest?.end && `Air sampled ${period(latest.start, latest.end)} (${zone.get()})`}
+  >
       ${latest && html`<${Standing} of=${latest} />`}
     <//>
     ${fault && html`<${Notice} tone="fault">${fault.message}. <a href=${href("health")}>What to do</a><//>`}

@@ -27,11 +27,13 @@ export const Heading = ({ title, detail, children }) =>
 
 export const Card = ({ title, detail, actions, footer, children }) =>
   html`<section class="card" aria-label=${title}>
-    ${title &&
-    html`<header>
+    ${
+      title &&
+      html`<header>
       <div><h2>${title}</h2>${detail && html`<p class="note">${detail}</p>`}</div>
       ${actions && html`<div class="row">${actions}</div>`}
-    </header>`}
+    </header>`
+    }
     ${children} ${footer && html`<footer>${footer}</footer>`}
   </section>`;
 
@@ -80,7 +82,13 @@ export const Segments = ({ label, value, options, onChoose }) =>
   </div>`;
 
 export const IconButton = ({ icon, label, ...button }) =>
-  html`<button type="button" class="quiet" aria-label=${label} title=${label} ...${button}><${Icon} name=${icon} /></button>`;
+  html`<button
+    type="button"
+    class="quiet"
+    aria-label=${label}
+    title=${label}
+    ...${button}
+  ><${Icon} name=${icon} /></button>`;
 
 export const Tabs = ({ page, current, tabs }) =>
   html`<nav class="tabs" aria-label="Sections">

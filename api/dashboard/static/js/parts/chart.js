@@ -29,7 +29,9 @@ function axes(element) {
 }
 
 const isolated = (plot, series) =>
-  plot.data[series].flatMap((value, at, all) => (value != null && all[at - 1] == null && all[at + 1] == null ? at : []));
+  plot.data[series].flatMap((value, at, all) =>
+    value != null && all[at - 1] == null && all[at + 1] == null ? at : [],
+  );
 
 /** Each line is three of uPlot's series: its value, and the two edges of its band. */
 function seriesOf(element, index) {

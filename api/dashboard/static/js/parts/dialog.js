@@ -44,7 +44,11 @@ export function FormDialog({ title, action, onSubmit, onClose, children }) {
 /** A button that asks before it acts. */
 export function Ask({ label, title = label, action = label, primary, disabled, onSubmit, children }) {
   const [open, setOpen] = useState(false);
-  return html`<button class=${primary && "primary"} disabled=${disabled} onClick=${() => setOpen(true)}>${label}</button>
+  return html`<button
+    class=${primary && "primary"}
+    disabled=${disabled}
+    onClick=${() => setOpen(true)}
+  >${label}</button>
     ${open && html`<${FormDialog} ...${{ title, action, onSubmit }} onClose=${() => setOpen(false)}>${children}<//>`}`;
 }
 

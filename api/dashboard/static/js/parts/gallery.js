@@ -40,7 +40,10 @@ export function Gallery({ grains, selected, current, onSelect, onCurrent, onOpen
   }
   return html`<ul class="gallery" aria-label="Particles" onKeyDown=${walk}>
     ${grains.map(
-      (grain, index) => html`<li key=${index} data-id=${grain.id} class=${selected.includes(grain.id) ? "selected" : ""}>
+      (
+        grain,
+        index,
+      ) => html`<li key=${index} data-id=${grain.id} class=${selected.includes(grain.id) ? "selected" : ""}>
         <button
           tabindex=${index === current ? 0 : -1}
           class=${index === current && !selected.length ? "current" : ""}

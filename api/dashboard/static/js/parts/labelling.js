@@ -41,7 +41,9 @@ export function UndoButton() {
 }
 
 export const LabelList = ({ labels }) =>
-  html`<datalist id="labels">${labels.map((label) => html`<option value=${words(label.id)}>${label.english}</option>`)}</datalist>`;
+  html`<datalist id="labels">
+    ${labels.map((label) => html`<option value=${words(label.id)}>${label.english}</option>`)}
+  </datalist>`;
 
 /** `onLabel(label)` acts on whatever the page has in hand. Keys 1 to 9 stand for the first nine labels. */
 export function LabelButtons({ labels, disabled, confirm, onLabel }) {
@@ -52,10 +54,12 @@ export function LabelButtons({ labels, disabled, confirm, onLabel }) {
   useKeys(disabled || asking || !session.operator ? {} : keys);
   if (!session.operator) return html`<a href="/login">Log in to label</a>`;
   return html`<div class="row">
-      ${confirm &&
-      html`<button class="primary" disabled=${disabled} onClick=${() => onLabel()}>
+      ${
+        confirm &&
+        html`<button class="primary" disabled=${disabled} onClick=${() => onLabel()}>
         <${Icon} name="check" />Confirm <kbd>C</kbd>
-      </button>`}
+      </button>`
+      }
       <button disabled=${disabled} onClick=${() => setAsking(true)}>Label as… <kbd>L</kbd></button>
       <${UndoButton} />
     </div>
@@ -66,9 +70,16 @@ export function LabelButtons({ labels, disabled, confirm, onLabel }) {
         </button>`,
       )}
     </div>
-    ${asking &&
-    html`<${FormDialog} title="Label as" action="Label" onSubmit=${(form) => onLabel(form.label)} onClose=${() => setAsking(false)}>
+    ${
+      asking &&
+      html`<${FormDialog}
+        title="Label as"
+        action="Label"
+        onSubmit=${(form) => onLabel(form.label)}
+        onClose=${() => setAsking(false)}
+      >
       <${Field} label="Taxon or kind of particle" name="label" list="labels" autocomplete="off" required autofocus />
       <${LabelList} labels=${labels} />
-    <//>`}`;
+    <//>`
+    }`;
 }

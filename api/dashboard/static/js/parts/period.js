@@ -8,6 +8,12 @@ export const periodOf = (form) => ({ start: fromWallClock(form.start), end: from
 export function PeriodFields({ start, end }) {
   // A sample that arrives while the form is open must not move what it says.
   const first = useMemo(() => [start, end].map((instant) => instant && wallClock(instant)), []);
-  return html`<${Field} label="From (${zone.get()})" name="start" type="datetime-local" defaultValue=${first[0]} required />
+  return html`<${Field}
+    label="From (${zone.get()})"
+    name="start"
+    type="datetime-local"
+    defaultValue=${first[0]}
+    required
+  />
     <${Field} label="Until" name="end" type="datetime-local" defaultValue=${first[1]} required />`;
 }

@@ -5,5 +5,7 @@ import { html } from "../view.js";
 export const Share = ({ share }) =>
   share
     ? html`<strong>${percent(share.value)}</strong>
-        <span class="note interval">${fixed(100 * share.lower)}–${fixed(100 * share.upper)}, n = ${share.audited}</span>`
+        <span class="note interval">
+          ${fixed(100 * share.lower)}–${fixed(100 * share.upper)}, n = ${share.audited}
+        </span>`
     : MISSING;

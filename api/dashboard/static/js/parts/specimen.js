@@ -20,7 +20,12 @@ export function ScaleBar({ width, height }) {
 const Pores = ({ pores, across, down, along, at }) =>
   pores.map((pore) => {
     const inPlane = Math.abs(pore[along] - at) <= PORE_RADIUS_UM;
-    return html`<circle class=${inPlane ? "pore" : "pore far"} cx=${pore[across]} cy=${pore[down]} r=${PORE_RADIUS_UM} />`;
+    return html`<circle
+      class=${inPlane ? "pore" : "pore far"}
+      cx=${pore[across]}
+      cy=${pore[down]}
+      r=${PORE_RADIUS_UM}
+    />`;
   });
 
 function SideView({ grain, view, size, pores, focusUm }) {
@@ -28,7 +33,12 @@ function SideView({ grain, view, size, pores, focusUm }) {
   return html`<figure>
     <svg viewBox="0 0 ${size[across]} ${size[0]}" role="img" aria-label="Side view ${view}">
       <g transform="translate(0 ${size[0]}) scale(1 -1)">
-        <image href=${url(`grains/${grain.id}/picture`, { view })} width=${size[across]} height=${size[0]} preserveAspectRatio="none" />
+        <image
+          href=${url(`grains/${grain.id}/picture`, { view })}
+          width=${size[across]}
+          height=${size[0]}
+          preserveAspectRatio="none"
+        />
         <path class="plane" d="M0 ${focusUm}H${size[across]}" />
         <${Pores} pores=${pores} across=${across} down=${0} along=${along} at=${size[along] / 2} />
       </g>
@@ -58,12 +68,20 @@ export function Specimen({ grain }) {
       </svg>
       <figcaption>xy</figcaption>
     </figure>
-    ${shape[0] > 1
-      ? html`${["xz", "yz"].map((view) => html`<${SideView} ...${{ grain, view, size, pores, focusUm }} />`)}
+    ${
+      shape[0] > 1
+        ? html`${["xz", "yz"].map((view) => html`<${SideView} ...${{ grain, view, size, pores, focusUm }} />`)}
           <label class="focus">Focus
-            <input type="range" min="0" max=${shape[0] - 1} value=${plane} onInput=${(event) => setPlane(+event.target.value)} />
+            <input
+              type="range"
+              min="0"
+              max=${shape[0] - 1}
+              value=${plane}
+              onInput=${(event) => setPlane(+event.target.value)}
+            />
             <span class="number">${fixed(plane * voxel[0], 1)} µm</span>
           </label>`
-      : html`<p class="focus">Seen in the survey alone: no stack was taken.</p>`}
+        : html`<p class="focus">Seen in the survey alone: no stack was taken.</p>`
+    }
   </div>`;
 }

@@ -23,7 +23,9 @@ export function Level({ level, levels }) {
   const steps = levels.filter((name) => name !== "none");
   const rank = steps.indexOf(level) + 1;
   return html`<span class="level level-${Math.ceil((4 * rank) / steps.length)}">
-    <span aria-hidden="true">${steps.map((_, step) => html`<i class=${step < rank ? "on" : ""} />`)}</span>${words(level)}
+    <span aria-hidden="true">
+      ${steps.map((_, step) => html`<i class=${step < rank ? "on" : ""} />`)}
+    </span>${words(level)}
   </span>`;
 }
 

@@ -12,7 +12,11 @@ function kind(event) {
 const COLUMNS = [
   ["When", (event) => moment(event.time), "whole narrow"],
   ["Kind", kind, "narrow"],
-  ["Event", (event) => html`${event.message} ${event.made_by && html`<span class="muted">· ${event.made_by}</span>`}`, "prose"],
+  [
+    "Event",
+    (event) => html`${event.message} ${event.made_by && html`<span class="muted">· ${event.made_by}</span>`}`,
+    "prose",
+  ],
 ];
 
 export function Events() {
@@ -22,7 +26,9 @@ export function Events() {
     ${resource.data?.next && html`<button onClick=${() => setBefore(resource.data.items.at(-1).id)}>Older</button>`}`;
   return html`<${Card} title="Event log" actions=${actions}>
     ${loaded(resource, ({ items }) =>
-      items.length ? html`<${Table} columns=${COLUMNS} rows=${items} />` : html`<${Empty} title="Nothing has happened yet" />`,
+      items.length
+        ? html`<${Table} columns=${COLUMNS} rows=${items} />`
+        : html`<${Empty} title="Nothing has happened yet" />`,
     )}
   <//>`;
 }

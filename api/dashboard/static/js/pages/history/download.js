@@ -27,8 +27,16 @@ export function Download({ shown, simulated }) {
   }
   return html`<${Ask} label="Download" onSubmit=${submit}>
     <${Select} label="Format" name="format" options=${FORMATS} />
-    <${Select} label="Taxa" name="taxa" options=${[["all", "Every taxon"], ["shown", "Those in the chart"]]} />
-    <${Select} label="Period" name="span" options=${[["shown", "As in the chart"], ["all", "The whole series"]]} />
-    ${simulated && html`<label><input type="checkbox" name="unmarked" /> Also in a format that cannot mark values as simulated</label>`}
+    <${Select} label="Taxa" name="taxa" options=${[
+      ["all", "Every taxon"],
+      ["shown", "Those in the chart"],
+    ]} />
+    <${Select} label="Period" name="span" options=${[
+      ["shown", "As in the chart"],
+      ["all", "The whole series"],
+    ]} />
+    ${simulated && html`<label>
+      <input type="checkbox" name="unmarked" /> Also in a format that cannot mark values as simulated
+    </label>`}
   <//>`;
 }

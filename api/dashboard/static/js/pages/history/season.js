@@ -33,7 +33,11 @@ function monthsOf(items) {
   const first = Math.min(earliest, 12 - FEWEST_MONTHS);
   const count = Math.max(dates.at(-1).getUTCMonth() + 1 - first, FEWEST_MONTHS);
   const edge = (month) => (Date.UTC(year, month) - Date.UTC(year, 0)) / DAY_MS;
-  return Array.from({ length: count }, (_, at) => ({ name: MONTHS[first + at], from: edge(first + at), to: edge(first + at + 1) }));
+  return Array.from({ length: count }, (_, at) => ({
+    name: MONTHS[first + at],
+    from: edge(first + at),
+    to: edge(first + at + 1),
+  }));
 }
 
 function zoomTo({ taxon, date }) {
@@ -48,7 +52,11 @@ function Row({ row, months, onPoint }) {
     const box = event.currentTarget.getBoundingClientRect();
     return row.days[first + Math.floor((days * (event.clientX - box.left)) / box.width)];
   }
-  return html`<button class="quiet" onFocus=${() => onPoint(row.peak)} onClick=${() => zoomTo(row.peak)}>${taxonName(row.peak.taxon)}</button>
+  return html`<button
+    class="quiet"
+    onFocus=${() => onPoint(row.peak)}
+    onClick=${() => zoomTo(row.peak)}
+  >${taxonName(row.peak.taxon)}</button>
     <svg
       viewBox="${first} 0 ${days} 1"
       preserveAspectRatio="none"
@@ -65,21 +73,28 @@ function HeatMap({ items }) {
   const rows = useMemo(() => heatRows(items), [items]);
   const months = useMemo(() => rows.length && monthsOf(items), [items]);
   const [pointed, setPointed] = useState();
-  if (!rows.length) return html`<${Empty} icon="history" title="No pollen on any whole day">A day's mean needs most of its hours.<//>`;
+  if (!rows.length)
+    return html`<${Empty} icon="history" title="No pollen on any whole day">A day's mean needs most of its hours.<//>`;
   return html`<div class="padded">
     <div class="heat" onPointerLeave=${() => setPointed()}>
       <span />
       <div class="months">
-        ${months.map(({ name, from, to }) => html`<span style=${{ flexGrow: to - from }}>${name[0]}<span class="desk">${name.slice(1)}</span></span>`)}
+        ${months.map(({ name, from, to }) => html`<span style=${{ flexGrow: to - from }}>
+          ${name[0]}<span class="desk">${name.slice(1)}</span>
+        </span>`)}
       </div>
       ${rows.map((row) => html`<${Row} key=${row.peak.taxon} row=${row} months=${months} onPoint=${setPointed} />`)}
     </div>
     <div class="row spread note">
       <p class="key">
         <span><i class="missing" />no value</span>
-        ${SHADES_FROM.map((from, shade) => html`<span><i class="shade-${shade}" />${from ? `≥ ${from}` : "< 1"}</span>`)}
+        ${SHADES_FROM.map((from, shade) => html`<span>
+          <i class="shade-${shade}" />${from ? `≥ ${from}` : "< 1"}
+        </span>`)}
       </p>
-      <p aria-live="polite">${pointed && `${taxonName(pointed.taxon)}, ${period(pointed.start, pointed.end)}: ${amount(pointed.concentration)}`}</p>
+      <p aria-live="polite">
+        ${pointed && `${taxonName(pointed.taxon)}, ${period(pointed.start, pointed.end)}: ${amount(pointed.concentration)}`}
+      </p>
     </div>
   </div>`;
 }
@@ -87,11 +102,27 @@ function HeatMap({ items }) {
 export function Season({ series, query }) {
   const [first, last] = [yearOf(series.start), yearOf(Date.parse(series.end) - 1)];
   const year = Math.min(Math.max(Number(query.year) || last, first), last);
-  const days = { series: series.name, resolution: "1d", start: `${year}-01-01`, end: `${year + 1}-01-01`, limit: 50_000 };
+  const days = {
+    series: series.name,
+    resolution: "1d",
+    start: `${year}-01-01`,
+    end: `${year + 1}-01-01`,
+    limit: 50_000,
+  };
   const resource = useResource(url("concentrations", days), { everyS: 120, allPages: true });
-  const years = html`<${IconButton} icon="left" label="Previous year" disabled=${year <= first} onClick=${() => setQuery({ year: year - 1 })} />
+  const years = html`<${IconButton}
+    icon="left"
+    label="Previous year"
+    disabled=${year <= first}
+    onClick=${() => setQuery({ year: year - 1 })}
+  />
     <strong>${year}</strong>
-    <${IconButton} icon="right" label="Next year" disabled=${year >= last} onClick=${() => setQuery({ year: year + 1 })} />`;
+    <${IconButton}
+      icon="right"
+      label="Next year"
+      disabled=${year >= last}
+      onClick=${() => setQuery({ year: year + 1 })}
+    />`;
   return html`<${Card} title="Season" detail="Daily means in ${UNIT}" actions=${years}>
     ${loaded(resource, ({ items }) => html`<${HeatMap} items=${items} />`)}
   <//>`;

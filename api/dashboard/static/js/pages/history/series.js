@@ -23,7 +23,11 @@ function steps(rows, taxa) {
     return [{ time: start, row }, { time: end - 2, row }, ...(gap ? [{ time: end - 1 }] : [])];
   });
   const column = (taxon, term) => points.map(({ row }) => row?.cells[taxon]?.[term] ?? null);
-  const lines = taxa.map((id) => ({ values: column(id, "concentration"), lower: column(id, "lower"), upper: column(id, "upper") }));
+  const lines = taxa.map((id) => ({
+    values: column(id, "concentration"),
+    lower: column(id, "lower"),
+    upper: column(id, "upper"),
+  }));
   return { points, times: points.map((point) => point.time), lines };
 }
 
@@ -43,7 +47,8 @@ export function SeriesChart({ items, taxa, range, onZoom }) {
   function readout(index) {
     const row = points[index]?.row;
     const shaded = items.some((item) => item.lower != null) && "Shaded: the 95 % interval.";
-    if (!row) return html`<span class="muted">${shaded}<span class="desk"> Drag across the chart to zoom.</span></span>`;
+    if (!row)
+      return html`<span class="muted">${shaded}<span class="desk"> Drag across the chart to zoom.</span></span>`;
     return html`<span>${period(row.start, row.end)}</span>
       ${taxa.map((id, at) => html`<span><${Swatch} index=${at} /> ${cell(row.cells[id])}</span>`)}
       <span class="muted">${remarks(row)}</span>`;
@@ -60,5 +65,7 @@ export function SeriesTable({ items, taxa }) {
     ["Remarks", remarks, "apart"],
   ];
   return html`<div class="tall" tabindex="0"><${Table} columns=${columns} rows=${rows.slice(0, TABLE_ROWS)} /></div>
-    ${rows.length > TABLE_ROWS && html`<p class="note padded">These are the last ${TABLE_ROWS}. The download has all.</p>`}`;
+    ${rows.length > TABLE_ROWS && html`<p class="note padded">
+      These are the last ${TABLE_ROWS}. The download has all.
+    </p>`}`;
 }

@@ -25,8 +25,13 @@ const SCORES = [
 const Lost = ({ taxa }) =>
   taxa.length > 0 &&
   html`<${Notice} tone="warning">
-    <strong>It would no longer report ${taxa.length === 1 ? "one taxon" : `${taxa.length} taxa`}:</strong> ${taxa.map(words).join(", ")}.
+    <strong>
+      It would no longer report ${taxa.length === 1 ? "one taxon" : `${taxa.length} taxa`}:
+    </strong> ${taxa.map(words).join(", ")}.
   <//>`;
+
+const accuracy = ({ value, lower, upper }) =>
+  html`<strong>${percent(value, 1)}</strong> (${fixed(100 * lower)}–${fixed(100 * upper)})`;
 
 function Comparison({ found }) {
   const columns = [
@@ -36,16 +41,18 @@ function Comparison({ found }) {
   ];
   return html`<div class="padded stack">
       <${Lost} taxa=${found.lost} />
-      ${found.audited
-        ? html`<p>
+      ${
+        found.audited
+          ? html`<p>
             On ${plural(found.audited, "audited particle")} from samples that neither learnt from, the candidate is right
-            for <strong>${percent(found.candidate_accuracy.value, 1)}</strong>
-            ${found.current_accuracy && html`${" and the current model for "}<strong>${percent(found.current_accuracy.value, 1)}</strong>`}.
+            for ${accuracy(found.candidate_accuracy)}
+            ${found.current_accuracy && html`${" and the current model for "}${accuracy(found.current_accuracy)}`}.
           </p>`
-        : html`<p class="muted">
+          : html`<p class="muted">
             ${found.gained.length > 0 && `It adds ${found.gained.map(words).join(", ")}. `}
             To measure it, answer an audit under Review and train again.
-          </p>`}
+          </p>`
+      }
     </div>
     ${(found.audited > 0 || found.current_id) && html`<${Table} columns=${columns} rows=${found.taxa} />`}`;
 }
@@ -55,8 +62,16 @@ function Ready({ candidate, active }) {
   const action =
     id === active
       ? html`<${Badge} tone="ok">Active<//>`
-      : html`<${Ask} primary label="Activate" title="Activate ${id}" disabled=${!session.operator} onSubmit=${() => activate(id)}>
-          <p>New fields are judged by it from now on. Past values stay until you reprocess them, and you can roll back.</p>
+      : html`<${Ask}
+        primary
+        label="Activate"
+        title="Activate ${id}"
+        disabled=${!session.operator}
+        onSubmit=${() => activate(id)}
+      >
+          <p>
+            New fields are judged by it from now on. Past values stay until you reprocess them, and you can roll back.
+          </p>
           <${Lost} taxa=${found.lost} />
         <//>`;
   return html`<${Card}
@@ -76,8 +91,14 @@ export function Candidate({ candidate, active }) {
       <p class="muted">${candidate.remark || "Starting"}… The station goes on measuring meanwhile.</p>
       <progress aria-label="Training" value=${candidate.progress} />
     </div>`,
-    failed: () => html`<div class="padded"><${Notice} tone="warning"><strong>Training failed.</strong> ${sentence(candidate.remark)}.<//></div>`,
-    interrupted: () => html`<div class="padded"><${Notice} tone="warning">Training was cut short. The log may say why. Train again.<//></div>`,
+    failed: () =>
+      html`<div class="padded">
+        <${Notice} tone="warning"><strong>Training failed.</strong> ${sentence(candidate.remark)}.<//>
+      </div>`,
+    interrupted: () =>
+      html`<div class="padded">
+        <${Notice} tone="warning">Training was cut short. The log may say why. Train again.<//>
+      </div>`,
     none: () => html`<${Empty} icon="learning" title="No candidate yet">
       Train one from the reference. You see it beside the current model before anything changes.
     <//>`,

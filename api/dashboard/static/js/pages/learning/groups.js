@@ -16,7 +16,14 @@ function Group({ group, number }) {
     if (await giveLabel(kept, event.target.elements.label.value)) event.target.reset();
   }
   const form = html`<form class="row" onSubmit=${submit}>
-    <input name="label" list="labels" placeholder="Taxon or kind" aria-label="Label for group ${number}" autocomplete="off" required />
+    <input
+      name="label"
+      list="labels"
+      placeholder="Taxon or kind"
+      aria-label="Label for group ${number}"
+      autocomplete="off"
+      required
+    />
     <button class="primary" disabled=${!kept.length || !session.operator}>Label ${fixed(kept.length)}</button>
   </form>`;
   const detail = `${plural(group.grains.length, "particle")} of about ${fixed(group.diameter_um)} µm`;
@@ -45,7 +52,11 @@ export function Groups() {
   const [shown, setShown] = useState(AT_FIRST);
   const draw = ({ items }) =>
     items.length
-      ? html`${items.slice(0, shown).map((group, index) => html`<${Group} key=${index} group=${group} number=${index + 1} />`)}
+      ? html`${items.slice(0, shown).map((group, index) => html`<${Group}
+        key=${index}
+        group=${group}
+        number=${index + 1}
+      />`)}
           ${items.length > shown && html`<button onClick=${() => setShown(shown + AT_FIRST)}>More groups</button>`}`
       : html`<${Card}>
           <${Empty} icon="ok" title="Nothing waits for a name">

@@ -1,4 +1,4 @@
-import { url, useResource } from "../../api.js";
+import { LIVE_S, url, useResource } from "../../api.js";
 import { DAY_MS, MISSING, amount, sentence } from "../../format.js";
 import { Card, Table } from "../../parts/basics.js";
 import { Icon } from "../../parts/icon.js";
@@ -36,15 +36,23 @@ function Bars({ items, end }) {
     const width = x(item.end) - x(item.start);
     return `M${x(item.start)} 24h${0.78 * width}v${-1 - (22 * item.concentration) / most}h${-0.78 * width}z`;
   };
-  const path = items.filter((item) => item.concentration != null).map(bar).join("");
-  return html`<svg class="bars" viewBox="0 0 120 24" preserveAspectRatio="none" aria-hidden="true"><path d=${path} /></svg>`;
+  const path = items
+    .filter((item) => item.concentration != null)
+    .map(bar)
+    .join("");
+  return html`<svg
+    class="bars"
+    viewBox="0 0 120 24"
+    preserveAspectRatio="none"
+    aria-hidden="true"
+  ><path d=${path} /></svg>`;
 }
 
 export function Taxa({ current, taxa }) {
   const [all, setAll] = useState(false);
   const end = Date.parse(current.end);
   const span = { start: new Date(end - DAY_MS).toISOString(), end: current.end };
-  const recent = useResource(url("concentrations", span), { everyS: 10, keep: true }).data?.items ?? [];
+  const recent = useResource(url("concentrations", span), { everyS: LIVE_S, keep: true }).data?.items ?? [];
   const itemsOf = (value) => recent.filter((item) => item.taxon === value.taxon);
   const english = (value) => taxa?.items.find((taxon) => taxon.id === value.taxon)?.english;
   const count = (value) => itemsOf(value).reduce((sum, item) => sum + item.count, 0);
@@ -59,11 +67,23 @@ export function Taxa({ current, taxa }) {
     ["Taxon", name, "whole"],
     [UNIT, concentration, "number"],
     ["95 % interval", (value) => html`<span class="muted">${interval(value)}</span>`, "number desk"],
-    ["Level", (value) => html`<span title="24-hour mean: ${amount(value.mean_24h)} ${UNIT}"><${Level} level=${value.level} levels=${taxa?.levels ?? []} /></span>`, "apart"],
+    [
+      "Level",
+      (value) =>
+        html`<span title="24-hour mean: ${amount(value.mean_24h)} ${UNIT}"><${Level}
+          level=${value.level}
+          levels=${taxa?.levels ?? []}
+        /></span>`,
+      "apart",
+    ],
     ["Last 24 h", (value) => html`<${Bars} items=${itemsOf(value)} end=${end} />`, "desk"],
     ["Trend", (value) => html`<${Trend} items=${itemsOf(value)} />`],
   ];
-  const toggle = rows.length > shown && html`<button class="quiet" onClick=${() => setAll(!all)}>${all ? "Show fewer" : `Show all ${rows.length}`}</button>`;
+  const toggle =
+    rows.length > shown &&
+    html`<button class="quiet" onClick=${() => setAll(!all)}>
+      ${all ? "Show fewer" : `Show all ${rows.length}`}
+    </button>`;
   return html`<${Card}
     title="Concentrations"
     actions=${toggle}

@@ -20,10 +20,17 @@ const NewAudit = () =>
 function Question({ id, labels }) {
   const resource = useResource(url(`grains/${id}`), { keep: true });
   const shown = resource.data?.id === id;
-  return loaded(resource, (grain) => html`<div class="padded stack" data-id=${grain.id}>
+  return loaded(
+    resource,
+    (grain) => html`<div class="padded stack" data-id=${grain.id}>
     ${grain.image && html`<${Specimen} key=${grain.id} grain=${grain} />`}
-    <div class="actions"><${LabelButtons} labels=${labels} disabled=${!shown} onLabel=${(label) => giveLabel([id], label)} /></div>
-  </div>`);
+    <div class="actions"><${LabelButtons}
+      labels=${labels}
+      disabled=${!shown}
+      onLabel=${(label) => giveLabel([id], label)}
+    /></div>
+  </div>`,
+  );
 }
 
 const COLUMNS = [
@@ -43,7 +50,9 @@ function Scores() {
     ${loaded(resource, ({ scores }) =>
       scores.length
         ? html`<${Table} columns=${COLUMNS} rows=${scores} />`
-        : html`<${Empty} title="No figures yet">They appear once one particle of each label in an audit is answered.<//>`,
+        : html`<${Empty} title="No figures yet">
+            They appear once one particle of each label in an audit is answered.
+          <//>`,
     )}
   <//>`;
 }
@@ -53,7 +62,10 @@ export function Audit() {
   const labels = useLabels();
   const waiting = queue.data?.grains.length;
   return html`<div class="split even">
-    <${Card} title="What is this?" detail=${waiting > 0 && `${fixed(waiting)} to go. Choose Unknown for pollen that you cannot name.`}>
+    <${Card}
+      title="What is this?"
+      detail=${waiting > 0 && `${fixed(waiting)} to go. Choose Unknown for pollen that you cannot name.`}
+    >
       ${loaded(queue, ({ grains }) =>
         grains.length
           ? html`<${Question} id=${grains[0]} labels=${labels} />`

@@ -12,7 +12,9 @@ function Neighbours({ id }) {
   const { data, error } = useResource(url(`grains/${id}/neighbours`));
   return html`<section class="neighbours">
     <h3>Nearest reference grains</h3>
-    ${!data?.items.length && html`<p class="note">${error?.message ?? (data ? "There is no model yet." : "Looking…")}</p>`}
+    ${!data?.items.length && html`<p class="note">
+      ${error?.message ?? (data ? "There is no model yet." : "Looking…")}
+    </p>`}
     <ul>
       ${data?.items.map(
         (other) => html`<li title=${other.name}>
@@ -29,7 +31,10 @@ const facts = (grain) => [
   grain.corrected_label && ["Person's label", html`<strong>${words(grain.corrected_label)}</strong>`],
   ["Diameter", `${fixed(grain.diameter_um, 1)} µm`],
   ["Pores", grain.pores_um ? `${grain.pores_um.length} found` : "not looked for"],
-  ["Sample", html`<a href=${href("review/gallery", { sample: grain.sample_id })}>${period(grain.start, grain.end)}</a>`],
+  [
+    "Sample",
+    html`<a href=${href("review/gallery", { sample: grain.sample_id })}>${period(grain.start, grain.end)}</a>`,
+  ],
   grain.model_id && ["Model", html`<code>${grain.model_id}</code>`],
 ];
 
@@ -47,16 +52,23 @@ export function GrainDialog({ id, labels, onLabel, onStep, onClose }) {
   const resource = useResource(url(`grains/${id}`), { keep: true });
   useKeys({ ArrowLeft: () => onStep(-1), ArrowRight: () => onStep(1) });
   const draw = (grain) => html`<div class="grain padded">
-    ${grain.image
-      ? html`<${Specimen} key=${grain.id} grain=${grain} />`
-      : html`<${Empty} title="No image">It was not kept, or has passed its retention.<//>`}
+    ${
+      grain.image
+        ? html`<${Specimen} key=${grain.id} grain=${grain} />`
+        : html`<${Empty} title="No image">It was not kept, or has passed its retention.<//>`
+    }
     <div class="stack">
       <${Facts} facts=${facts(grain)} />
       ${grain.image && html`<${Neighbours} id=${grain.id} />`}
       ${grain.edits.length > 0 && html`<${Edits} edits=${grain.edits} />`}
     </div>
     <div class="actions">
-      <${LabelButtons} labels=${labels} disabled=${String(grain.id) !== id} confirm=${grain.best_guess} onLabel=${onLabel} />
+      <${LabelButtons}
+        labels=${labels}
+        disabled=${String(grain.id) !== id}
+        confirm=${grain.best_guess}
+        onLabel=${onLabel}
+      />
       <div class="row steps">
         <${IconButton} icon="left" label="Previous particle" onClick=${() => onStep(-1)} />
         <${IconButton} icon="right" label="Next particle" onClick=${() => onStep(1)} />

@@ -8,8 +8,16 @@ import { setQuery } from "../../route.js";
 import { html, useLayoutEffect, useState } from "../../view.js";
 import { GrainDialog } from "./grain.js";
 
-const CONFIDENCES = [["", "Any"], ["0.5", "Under 50 %"], ["0.8", "Under 80 %"], ["0.95", "Under 95 %"]];
-const STATES = [["", "Not yet reviewed"], ["labelled", "Reviewed"]];
+const CONFIDENCES = [
+  ["", "Any"],
+  ["0.5", "Under 50 %"],
+  ["0.8", "Under 80 %"],
+  ["0.95", "Under 95 %"],
+];
+const STATES = [
+  ["", "Not yet reviewed"],
+  ["labelled", "Reviewed"],
+];
 
 function Filters({ query, labels }) {
   const samples = useResource(url("samples", { limit: 72 })).data?.items ?? [];
@@ -61,15 +69,24 @@ export function Particles({ query }) {
 
   const draw = ({ next }) =>
     grains.length
-      ? html`<${Gallery} ...${{ grains, selected, current }} onSelect=${setSelected} onCurrent=${setPlace} onOpen=${(id) => setQuery({ grain: id })} />
+      ? html`<${Gallery}
+        ...${{ grains, selected, current }}
+        onSelect=${setSelected}
+        onCurrent=${setPlace}
+        onOpen=${(id) => setQuery({ grain: id })}
+      />
           <div class="row spread">
             <p class="note desk"><kbd>←</kbd> <kbd>→</kbd> move · <kbd>Space</kbd> select · <kbd>Enter</kbd> open</p>
             <div class="row">
               ${after && html`<button onClick=${() => setQuery({ after: null })}>First page</button>`}
-              ${next && html`<button onClick=${() => setQuery({ after: new URL(next, location).searchParams.get("after") })}>Next page</button>`}
+              ${next && html`<button onClick=${() => setQuery({ after: new URL(next, location).searchParams.get("after") })}>
+                Next page
+              </button>`}
             </div>
           </div>`
-      : html`<${Card}><${Empty} icon="review" title="No particles here">None that has an image matches these filters.<//><//>`;
+      : html`<${Card}>
+          <${Empty} icon="review" title="No particles here">None that has an image matches these filters.<//>
+        <//>`;
 
   return html`<div class="filters spread">
       <${Filters} query=${query} labels=${labels} />
@@ -78,9 +95,17 @@ export function Particles({ query }) {
       </button>
     </div>
     ${loaded(resource, draw)}
-    ${open
-      ? html`<${GrainDialog} id=${open} labels=${labels} onLabel=${labelOpen} onStep=${(step) => setQuery({ grain: beside(step) ?? open })} onClose=${() => setQuery({ grain: null })} />`
-      : html`<div class="card actions floating">
+    ${
+      open
+        ? html`<${GrainDialog}
+          id=${open}
+          labels=${labels}
+          onLabel=${labelOpen}
+          onStep=${(step) => setQuery({ grain: beside(step) ?? open })}
+          onClose=${() => setQuery({ grain: null })}
+        />`
+        : html`<div class="card actions floating">
           <${LabelButtons} labels=${labels} confirm disabled=${!grains.length} onLabel=${labelChosen} />
-        </div>`}`;
+        </div>`
+    }`;
 }

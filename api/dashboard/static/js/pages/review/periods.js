@@ -20,7 +20,12 @@ function NewCorrection({ start, end, onClose }) {
   const [kind, setKind] = useState("checked");
   const meaning = KINDS[kind][2];
   const submit = (form) =>
-    change("POST", "corrections", { kind, ...periodOf(form), reason: form.reason, value: meaning && Number(form.value) }, "The period was revised");
+    change(
+      "POST",
+      "corrections",
+      { kind, ...periodOf(form), reason: form.reason, value: meaning && Number(form.value) },
+      "The period was revised",
+    );
   const options = Object.entries(KINDS).map(([id, [text]]) => [id, text]);
   return html`<${FormDialog} title="Correct a period" action="Apply" onSubmit=${submit} onClose=${onClose}>
     <${Select} label="What to do" value=${kind} options=${options} onChoose=${setKind} />
@@ -33,8 +38,16 @@ function NewCorrection({ start, end, onClose }) {
 const revert = (record) => change("POST", `corrections/${record.id}/revert`, undefined, "Reverted");
 const CORRECTIONS = [
   ["Correction", (record) => `${KINDS[record.kind]?.[1] ?? `${words(record.taxon)} ×`} ${record.value ?? ""}`, "whole"],
-  ["Period", ({ start, end }) => (start && end ? period(start, end) : `${start ? moment(start) : "…"} – ${end ? moment(end) : "…"}`)],
-  ["Reason", (record) => html`${record.reason} <span class="muted">· ${record.made_by}, ${moment(record.made_at)}</span>`, "prose"],
+  [
+    "Period",
+    ({ start, end }) =>
+      start && end ? period(start, end) : `${start ? moment(start) : "…"} – ${end ? moment(end) : "…"}`,
+  ],
+  [
+    "Reason",
+    (record) => html`${record.reason} <span class="muted">· ${record.made_by}, ${moment(record.made_at)}</span>`,
+    "prose",
+  ],
   [
     html`<span class="unseen">Revert</span>`,
     (record) =>
@@ -50,12 +63,20 @@ const standing = (sample) => html`<div class="row">
 </div>`;
 
 const sampleColumns = (correct) => [
-  ["Sample", (sample) => html`<a href=${href("review/gallery", { sample: sample.id })}>${period(sample.start, sample.end)}</a>`, "whole"],
+  [
+    "Sample",
+    (sample) => html`<a href=${href("review/gallery", { sample: sample.id })}>${period(sample.start, sample.end)}</a>`,
+    "whole",
+  ],
   ["Air analysed", (sample) => `${fixed(1000 * sample.analysed_volume_m3, 1)} L`, "number desk"],
   ["Fields", (sample) => fixed(sample.fields), "number desk"],
   ["Grains", (sample) => (sample.fields ? fixed(sample.pollen_like) : MISSING), "number desk"],
   ["State", standing, "apart"],
-  [html`<span class="unseen">Correct</span>`, (sample) => html`<button disabled=${!session.operator} onClick=${() => correct(sample)}>Correct…</button>`, "end"],
+  [
+    html`<span class="unseen">Correct</span>`,
+    (sample) => html`<button disabled=${!session.operator} onClick=${() => correct(sample)}>Correct…</button>`,
+    "end",
+  ],
 ];
 
 export function Periods() {
@@ -73,12 +94,16 @@ export function Periods() {
       actions=${html`<button class="primary" disabled=${!session.operator} onClick=${begin}>Correct a period</button>`}
     >
       ${loaded(corrections, ({ items }) =>
-        items.length ? html`<${Table} columns=${CORRECTIONS} rows=${items.toReversed()} />` : html`<p class="padded muted">None so far.</p>`,
+        items.length
+          ? html`<${Table} columns=${CORRECTIONS} rows=${items.toReversed()} />`
+          : html`<p class="padded muted">None so far.</p>`,
       )}
     <//>
     <${Card} title="Samples" actions=${paging}>
       ${loaded(samples, () =>
-        listed.length ? html`<${Table} columns=${sampleColumns(setChosen)} rows=${listed} />` : html`<${Empty} icon="clock" title="No samples yet" />`,
+        listed.length
+          ? html`<${Table} columns=${sampleColumns(setChosen)} rows=${listed} />`
+          : html`<${Empty} icon="clock" title="No samples yet" />`,
       )}
     <//>
     ${chosen && html`<${NewCorrection} start=${chosen.start} end=${chosen.end} onClose=${() => setChosen(null)} />`}`;

@@ -21,11 +21,17 @@ const COLUMNS = [
 export function Trail({ query }) {
   const resource = useResource(url("labels", { before: query.before }));
   const older = () => setQuery({ before: resource.data.items.at(-1).id });
-  return html`<${Card} title="Audit trail" detail="Every label that a person gave" actions=${resource.data?.next && html`<button onClick=${older}>Older</button>`}>
+  return html`<${Card}
+    title="Audit trail"
+    detail="Every label that a person gave"
+    actions=${resource.data?.next && html`<button onClick=${older}>Older</button>`}
+  >
     ${loaded(resource, ({ items }) =>
       items.length
         ? html`<${Table} columns=${COLUMNS} rows=${items} />`
-        : html`<${Empty} title="Nothing has been labelled">Labels given in the gallery, in an audit or to a group are listed here.<//>`,
+        : html`<${Empty} title="Nothing has been labelled">
+            Labels given in the gallery, in an audit or to a group are listed here.
+          <//>`,
     )}
   <//>`;
 }
