@@ -25,6 +25,7 @@ from pollenmon.progress import Progress, no_progress
 
 MANIFEST, DATABASE, CONFIGURATION = "backup.json", "database.sqlite", "station.toml"
 MODELS, LOGINS, CLOCK = "models", "access.json", "clock"
+CONFIGURED_MODEL = "configured-model.npz"
 
 
 class Manifest(BaseModel):
@@ -75,6 +76,7 @@ def back_up(
     configuration: Path,
     output: Path,
     *,
+    configured_model: Path | None = None,
     all_images: bool = True,
     progress: Progress = no_progress,
 ) -> Contents:
@@ -92,6 +94,8 @@ def back_up(
         with zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
             archive.writestr(MANIFEST, Manifest(station=station, made_at=datetime.now(UTC)).model_dump_json(indent=2))
             archive.write(configuration, CONFIGURATION)
+            if configured_model and configured_model.is_file():
+                archive.write(configured_model, CONFIGURED_MODEL)
             archive.write(scratch / DATABASE, DATABASE, zipfile.ZIP_DEFLATED, compresslevel=1)
             files = 0
             for done, name in enumerate(names, 1):

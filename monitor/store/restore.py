@@ -17,7 +17,14 @@ from pollenmon.progress import Progress, no_progress
 
 
 def restore(
-    path: Path, store: Store, station: str, data_dir: Path, *, replace: bool = False, progress: Progress = no_progress
+    path: Path,
+    store: Store,
+    station: str,
+    data_dir: Path,
+    *,
+    configured_model: Path | None = None,
+    replace: bool = False,
+    progress: Progress = no_progress,
 ) -> backup.Contents:
     """The database changes in one transaction, after every file has been read. The station must not be running."""
     with backup.open_backup(path) as (archive, manifest), backup.scratch_folder(data_dir) as scratch:
@@ -26,7 +33,7 @@ def restore(
         with store.read() as db:
             _id_to_replace(db, station, replace)
         with open_store(f"sqlite:///{archive.extract(backup.DATABASE, scratch)}") as copy:
-            files = _extract_files(archive, data_dir, progress)
+            files = _extract_files(archive, data_dir, configured_model, progress)
             with copy.write() as source:
                 station_id = station_id_of(source, station)
                 unused = _match_images(source, data_dir)
@@ -52,7 +59,7 @@ def _id_to_replace(db: Connection, station: str, replace: bool) -> int | None:
     return station_id
 
 
-def _extract_files(archive: zipfile.ZipFile, data_dir: Path, progress: Progress) -> int:
+def _extract_files(archive: zipfile.ZipFile, data_dir: Path, configured_model: Path | None, progress: Progress) -> int:
     folders = (f"{images.FOLDER_NAME}/", f"{backup.MODELS}/")
     members = [name for name in archive.namelist() if name.startswith(folders) and ".." not in name]
     for done, name in enumerate(members, 1):
@@ -60,16 +67,17 @@ def _extract_files(archive: zipfile.ZipFile, data_dir: Path, progress: Progress)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
         progress("Files", done, len(members))
-    # Logins that are here already stay, so that a restore brings back none that was revoked.
-    absent = [name for name in (backup.LOGINS, backup.CLOCK) if not (data_dir / name).exists()]
-    small = [name for name in absent if name in archive.namelist()]
-    for name in small:
-        with atomic_path(data_dir / name) as partial:
+    # What is here already stays, so that a restore brings back no login that was revoked.
+    places = {name: data_dir / name for name in (backup.LOGINS, backup.CLOCK)}
+    places |= {backup.CONFIGURED_MODEL: configured_model} if configured_model else {}
+    absent = [name for name, place in places.items() if name in archive.namelist() and not place.exists()]
+    for name in absent:
+        with atomic_path(places[name]) as partial:
             partial.touch(0o600)
             partial.write_bytes(archive.read(name))
     if hasattr(os, "sync"):
         os.sync()
-    return len(members) + len(small)
+    return len(members) + len(absent)
 
 
 def _match_images(db: Connection, data_dir: Path) -> set[str]:

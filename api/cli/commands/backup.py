@@ -36,7 +36,10 @@ def backup(
 
     with open_station(config) as local, progress_bars() as progress:
         places = (local.data_dir, config / DEFAULT_CONFIG if config.is_dir() else config, file)
-        contents = back_up(local.store, local.code, *places, all_images=not labelled_images_only, progress=progress)
+        model, all_images = local.config.recognition.model, not labelled_images_only
+        contents = back_up(
+            local.store, local.code, *places, configured_model=model, all_images=all_images, progress=progress
+        )
     _print_contents(contents, f"Saved in {file}", json)
 
 
@@ -54,7 +57,9 @@ def restore(
     from pollenmon.monitor.store.restore import restore as restore_backup
 
     settings = load_configuration(config)
-    own = settings.station
+    own, model = settings.station, settings.recognition.model
     with station_lock(settings), open_store(settings.database_url) as store, progress_bars() as progress:
-        contents = restore_backup(file, store, own.id, own.data_dir, replace=replace, progress=progress)
+        contents = restore_backup(
+            file, store, own.id, own.data_dir, configured_model=model, replace=replace, progress=progress
+        )
     _print_contents(contents, f"Restored from {file}", json)

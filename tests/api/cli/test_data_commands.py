@@ -1,3 +1,5 @@
+import zipfile
+
 import pytest
 
 from pollenmon.monitor.station.configuration import load_configuration
@@ -51,3 +53,13 @@ def test_backup_and_restore_move_a_station_into_postgresql(cli, client, tmp_path
         assert cli("concentrations", "--json").json["items"] == []
         assert cli("restore", "saved.zip", "--json").json["samples"] == 3
         assert cli("concentrations", "--json").json == before
+
+
+def test_a_backup_alone_gives_a_new_machine_the_model_that_its_configuration_names(tmp_path, cli):
+    old, new, saved = tmp_path / "old", tmp_path / "new", tmp_path / "saved.zip"
+    cli("init", old)
+    cli("backup", saved, "--config", old / "station.toml")
+    with zipfile.ZipFile(saved) as archive:
+        archive.extract("station.toml", new)
+    assert cli("restore", saved, "--config", new / "station.toml").code == 0
+    assert (new / "simulated-model.npz").read_bytes() == (old / "simulated-model.npz").read_bytes()
