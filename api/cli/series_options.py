@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from pollenmon.api.cli.output import remark
+
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
@@ -21,14 +23,17 @@ End = Annotated[str | None, typer.Option("--end", help="Excluded: a date, or a t
 
 @contextmanager
 def open_series(
-    config: Path, station: str | None, series: str | None, *, write: bool = False
+    config: Path, station: str | None, series: str | None, *, write: bool = False, own: bool = False
 ) -> Iterator[tuple["Station", "Connection", "Series"]]:
-    """The local station, a transaction, and the series that the options name."""
+    """The local station, a transaction, and the series that the options name. For `own`, no import stands in."""
     from pollenmon.monitor.station.context import open_station
-    from pollenmon.monitor.store.series import find_series
+    from pollenmon.monitor.store.series import find_series, list_series, series_to_show
 
     with open_station(config) as local, local.store.write() if write else local.store.read() as db:
-        yield local, db, find_series(db, station or local.code, series)
+        found = (find_series if write or own else series_to_show)(db, station or local.code, series)
+        if not found.stamp and (others := [each.name for each in list_series(db, found.station) if each.stamp]):
+            remark(f"The series {found.name} has no values yet. Those that have: {', '.join(others)}.")
+        yield local, db, found
 
 
 def title_of(series: "Series") -> str:

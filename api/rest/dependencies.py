@@ -6,7 +6,7 @@ from fastapi import Depends, Path, Query, Request
 
 from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.store.schema import MAX_ID
-from pollenmon.monitor.store.series import Series, find_series
+from pollenmon.monitor.store.series import Series, find_series, series_to_show
 from pollenmon.monitor.store.stations import station_id_of
 
 PRINTABLE = r"^[^\x00-\x1f]*$"
@@ -47,8 +47,15 @@ def _station_id(local: Local, code: StationCode) -> int:
 
 def _series(local: Local, code: StationCode, series: SeriesName = None) -> Series:
     with local.store.connect() as db:
-        return find_series(db, code, series or None)
+        return series_to_show(db, code, series)
+
+
+def _own_series(local: Local, code: StationCode, series: SeriesName = None) -> Series:
+    with local.store.connect() as db:
+        return find_series(db, code, series)
 
 
 StationId = Annotated[int, Depends(_station_id)]
 SelectedSeries = Annotated[Series, Depends(_series)]
+OwnSeries = Annotated[Series, Depends(_own_series)]
+"""To be changed: no import stands in for an instrument that has yet to measure."""

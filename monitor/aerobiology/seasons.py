@@ -125,7 +125,7 @@ def find_seasons(
         # The percentage method's end is the day before a certain row. It has none if that day was not counted.
         by_share = isinstance(definition, Percentage)
         ended = not running and last is not None and not (by_share and (days[last + 1] - days[last]).days > 1)
-        settled = ended and not (by_share and this_year)  # its dates move for as long as the year's sum grows
+        settled = ended and not (by_share and this_year and unfinished)  # its dates move while the sum grows
         seasons.append(
             Season(
                 taxon,

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
@@ -9,6 +10,7 @@ from pollenmon.clock import Clock, SteppedClock, SystemClock
 from pollenmon.monitor.station.configuration import Configuration, load_configuration
 from pollenmon.monitor.station.status import Report
 from pollenmon.monitor.store.database import DatabaseUnavailableError, Store, open_store
+from pollenmon.monitor.store.series import Series
 from pollenmon.monitor.store.stations import StationFacts, register_station, registered_id
 
 
@@ -43,6 +45,10 @@ class Station:
     def id(self) -> int:
         """Its row in the database. The first use prepares the database, so it must lie outside any transaction."""
         return self._id or self.prepare()
+
+    def now_for(self, series: Series) -> datetime:
+        """Real values, such as imported ones, stay in real time at a station on a simulated clock."""
+        return SystemClock().now() if self.config.clock and not series.simulated else self.clock.now()
 
     def migrate(self) -> None:
         open_store(self.config.database_url, self.config.database.lock_timeout_s).close()

@@ -1,13 +1,13 @@
 """What is in the air now."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
-from sqlalchemy import Connection, Text, bindparam, cast, select
+from sqlalchemy import Connection, Text, bindparam, cast, func, select
 from typing_extensions import TypedDict
 
 from pollenmon.monitor.aerobiology.intervals import DAY_US, HOUR_US, SOURCE, to_us
@@ -16,7 +16,7 @@ from pollenmon.monitor.aerobiology.values import Values
 from pollenmon.monitor.store import value_rows
 from pollenmon.monitor.store.database import Store
 from pollenmon.monitor.store.items import Time, iso_times, nullable, to_items
-from pollenmon.monitor.store.series import Series, find_series
+from pollenmon.monitor.store.series import Series, series_to_show
 from pollenmon.monitor.store.tables.series import counter, published, stations
 from pollenmon.monitor.store.tables.series import series as series_table
 from pollenmon.taxa import UNKNOWN
@@ -61,8 +61,12 @@ class Current(TypedDict):
 class _Latest:
     answer: Current
     interval: tuple[int, int] | None
-    holds_later: bool
-    """Whether intervals that have not yet begun were passed over, as after a clock that jumped."""
+    from_us: int
+    until_us: int | None
+    """When the first interval begins that was passed over as not yet begun, as after a clock that jumped."""
+
+    def holds(self, now_us: int) -> bool:
+        return self.from_us <= now_us and (self.until_us is None or now_us < self.until_us)
 
     def at(self, now_us: int) -> Current:
         if self.interval is None:
@@ -127,7 +131,8 @@ def _read_latest(db: Connection, series: Series, now_us: int) -> _Latest:
         "unknown": values.get(UNKNOWN),
     }
     interval = (int(newest.start_us[0]), int(newest.end_us[0])) if len(newest) else None
-    return _Latest(answer, interval, value_rows.last_interval(db, series.id, SOURCE, _p.start_us > now_us) is not None)
+    later = select(func.min(_p.start_us)).where(value_rows.in_grid(series.id, SOURCE), _p.start_us > now_us)
+    return _Latest(answer, interval, now_us, db.scalar(later))
 
 
 def read_current(db: Connection, series: Series, now: datetime) -> Current:
@@ -150,17 +155,20 @@ _STATE = (
 class CurrentReader:
     """`read_current` for a server. It asks the database each time, but only whether the station has changed."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._held: dict[tuple[str, str | None], tuple[object, int, _Latest]] = {}
+    def __init__(self, store: Store, now_for: Callable[[Series], datetime]) -> None:
+        self._store, self._now_for = store, now_for
+        self._held: dict[tuple[str, str | None], tuple[object, Series, _Latest]] = {}
 
-    def read(self, station: str, series: str | None, now: datetime) -> Current:
-        now_us = to_us(now)
+    def read(self, station: str, name: str | None = None) -> Current:
         with self._store.connect() as db:
             state = db.execute(_STATE, {"station": station}).all()
-        held_state, read_at_us, latest = self._held.get((station, series), (None, 0, None))
-        if latest is None or held_state != state or latest.holds_later or now_us < read_at_us:
-            with self._store.read() as db:
-                latest = _read_latest(db, find_series(db, station, series), now_us)
-            self._held[station, series] = (state, now_us, latest)
-        return latest.at(now_us)
+        if held := self._held.get((station, name)):
+            held_state, series, latest = held
+            now_us = to_us(self._now_for(series))
+            if held_state == state and latest.holds(now_us):
+                return latest.at(now_us)
+        with self._store.read() as db:
+            series = series_to_show(db, station, name)
+            latest = _read_latest(db, series, to_us(self._now_for(series)))
+        self._held[station, name] = (state, series, latest)
+        return latest.at(latest.from_us)

@@ -63,7 +63,7 @@ def import_values(
     series = ensure_series(db, station_id, name, imported=True, simulated=simulated, day=day)
     if series.simulated != simulated:
         kind = "simulated" if series.simulated else "real"
-        raise ConflictError(f"the series {name} is {kind} and these values are not: name another series")
+        raise ConflictError(f"the series {name} is {kind} and these values are not: name another with --series")
     _check_days(series, start_us, end_us)
     given_sums = sorted({*series.given_sums, *(taxon for taxon in taxa if not is_taxon(taxon))})
     db.execute(update(series_table).where(series_table.c.id == series.id).values(given_sums=given_sums))
@@ -78,7 +78,7 @@ def _check(name: str, start_us: Instants, end_us: Instants, taxa: Sequence[str],
     if not re.fullmatch(r"\w[\w .-]{0,63}", name):
         raise InputError(f"{name[:80]!r} cannot name a series: use up to 64 letters, digits, spaces, dots and dashes")
     if name in (INSTRUMENT, SIMULATED):
-        raise InputError(f"the series {name} is the station's own, and imports are never merged with it: name another")
+        raise InputError(f"the series {name} is the station's own, and imports are never merged with it")
     if not len(start_us) or not 0 < len(taxa) <= MAX_TAXA or len(set(taxa)) < len(taxa):
         raise InputError(f"an import needs at least one interval, and 1 to {MAX_TAXA} different taxa")
     years = np.array([start_us[0], end_us.max()]).astype("datetime64[us]").astype("datetime64[Y]").astype(int) + 1970
@@ -103,7 +103,7 @@ def _check_days(series: Series, start_us: Instants, end_us: Instants) -> None:
     if series.stamp and not np.isin(days, edges).any():
         own = f"{series.day.start_hour:02}:00 {series.day.zone}"
         raise ConflictError(
-            f"the days of the series {series.name} begin at {own} and these do not: name another series"
+            f"the days of the series {series.name} begin at {own} and these do not: name another with --series"
         )
 
 
@@ -131,4 +131,4 @@ def _check_same_intervals(series: Series, stored: Values, start_us: Instants, en
     clash = (start < stored.end_us) & (end > stored.start_us) & ((start != stored.start_us) | (end != stored.end_us))
     if clash.any():
         where = from_us(start[clash.argmax()]).isoformat()
-        raise ConflictError(f"the series {series.name} has other intervals around {where}: name another series")
+        raise ConflictError(f"the series {series.name} has other intervals around {where}: name another with --series")

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from pollenmon import taxa
 from pollenmon.monitor.store.reading import span
-from pollenmon.monitor.store.series import Series, find_series, list_series
+from pollenmon.monitor.store.series import Series, list_series, series_to_show
 from pollenmon.monitor.store.stations import list_stations
 
 _CODES = ("ebas_component", "wmo_c14", "wigos_variable", "meteoswiss_prefix", "dwd_key", "four_letter_code")
@@ -104,7 +104,7 @@ def _series_entry(db: Connection, series: Series) -> SeriesEntry:
 def describe_stations(db: Connection) -> list[StationEntry]:
     entries = []
     for facts in list_stations(db).values():
-        default, held = find_series(db, facts.code), [_series_entry(db, one) for one in list_series(db, facts.code)]
+        default, held = series_to_show(db, facts.code), [_series_entry(db, one) for one in list_series(db, facts.code)]
         place = (facts.timezone, facts.latitude, facts.longitude, facts.altitude_m)
         entries.append(StationEntry(facts.code, facts.name, *place, default.simulated, default.name, held))
     return entries

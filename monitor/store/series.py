@@ -14,6 +14,8 @@ from pollenmon.taxa import is_taxon
 
 INSTRUMENT, SIMULATED = "instrument", "simulated"
 """The names of a station's own series: what real hardware measured, and what the mock did."""
+IMPORTED = "imported"
+"""Where an import goes that names no series."""
 
 
 @dataclass(frozen=True)
@@ -76,18 +78,26 @@ def list_series(db: Connection, station: str | None = None) -> list[Series]:
 
 
 def find_series(db: Connection, station: str, name: str | None = None) -> Series:
-    """Without a name, the instrument's; or the only imported one, at a station that has never measured."""
+    """Without a name, the instrument's."""
     rows = {row.name: row for row in db.execute(_SERIES.where(stations.c.code == station))}
     if not rows:
         known = ", ".join(db.scalars(select(stations.c.code).order_by(stations.c.code).limit(5)))
         raise NotFoundError(f"there is no station {station!r}" + (f": name one such as {known}" if known else ""))
-    if name is None:
-        filled = [row for row in rows.values() if row.stamp]
-        is_archive = len(filled) == 1 and filled[0].imported
-        name = filled[0].name if is_archive else next(iter(rows.values())).instrument_series
+    name = name or next(iter(rows.values())).instrument_series
     if name not in rows:
         raise NotFoundError(f"station {station} has no series {name!r}, only {', '.join(sorted(rows))}")
     return _series(rows[name])
+
+
+def series_to_show(db: Connection, station: str, name: str | None = None) -> Series:
+    """For a reader who names none, a station that has never measured shows its unnamed or its only import."""
+    found = find_series(db, station, name)
+    if name or found.stamp:
+        return found
+    filled = {each.name: each for each in list_series(db, station) if each.stamp}
+    if not all(each.imported for each in filled.values()):
+        return found
+    return next(iter(filled.values())) if len(filled) == 1 else filled.get(IMPORTED, found)
 
 
 def ensure_series(db: Connection, station_id: int, name: str, *, imported: bool, simulated: bool, day: Day) -> Series:

@@ -38,7 +38,7 @@ def current(
     from pollenmon.monitor.store.current import read_current
 
     with open_series(config, station, series) as (local, db, found):
-        now = read_current(db, found, local.clock.now())
+        now = read_current(db, found, local.now_for(found))
     if json:
         print_json(now)
     elif now["start"] is None:
@@ -102,9 +102,10 @@ def changes(
     json: Json = False,
 ) -> None:
     """List one page of the values that changed since a cursor."""
+    from pollenmon.monitor.station.context import open_station
     from pollenmon.monitor.store.changes import followed_series, read_changes
 
-    with open_series(config, None, None) as (local, db, _):
+    with open_station(config) as local, local.store.read() as db:
         followed = followed_series(db, station, series, local.code)
         page = read_changes(db, since, series=followed, resolutions=resolution and [resolution], intervals=limit)
     if json:

@@ -87,7 +87,7 @@ def list_(
     """Show the audit trail."""
     from pollenmon.monitor.store.corrections import list_corrections
 
-    with open_series(config, station, series) as (_, db, found):
+    with open_series(config, station, series, own=True) as (_, db, found):
         records = list_corrections(db, found)
     if json:
         print_json({"items": records})

@@ -44,7 +44,7 @@ def export(
     file_format = file_format or _BY_SUFFIX.get(output.suffix.lower(), "csv")
     request = exporting.ExportRequest(file_format, resolution, taxon, start, end, zone, day_start_hour, allow_simulated)
     with open_series(config, station, series) as (local, _, found):
-        files = exporting.export(local.store, found, request, local.clock.now(), local.config.ebas, remark)
+        files = exporting.export(local.store, found, request, local.now_for(found), local.config.ebas, remark)
         name = exporting.file_stem(found)
         if str(output) == "-":
             sys.stdout.buffer.writelines(exporting.as_one(files, name).chunks)

@@ -16,7 +16,7 @@ _TIMES, _FILE = "Times", "The file"
 def import_(
     file: Annotated[Path, typer.Argument(help="CSV, xlsx or ATAB, in grains/m³.")],
     series: Annotated[
-        str | None, typer.Option(help="The series to make or add to. By default, the file's name.")
+        str | None, typer.Option(help="The series to make or add to. The default is named imported.")
     ] = None,
     timezone: Annotated[
         str | None,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
-from pollenmon.api.cli.output import print_json, print_table, remark
+from pollenmon.api.cli.output import print_json, print_table
 from pollenmon.api.cli.selection_options import Taxa
 from pollenmon.api.cli.series_options import SeriesName, StationName, open_series
 
@@ -61,13 +61,11 @@ def season(
 
     request, one_day = SeasonRequest(method, taxon, first_month, percent, thresholds), today or day or history
     with open_series(config, station, series) as (local, db, found):
-        past, now = find_series(db, found.station, history or found.name), local.clock.now()
+        past, now = find_series(db, found.station, history or found.name), local.now_for(found)
         days = day_against_past_years(db, found, past, request, day.date() if day else None, now) if one_day else []
         seasons = [] if one_day else seasons_of(db, found, request, now)
     simulated = found.simulated or past.simulated
     title = f"{found.name}{' (simulated)' * simulated}, days from {found.day.start_hour:02d}:00 {found.day.zone}"
-    if not found.stamp:
-        remark(f"The series {found.name} has no values. Give an imported one with --series.")
     if json:
         print_json([asdict(item) | {"simulated": simulated} for item in days or seasons])
     elif one_day:

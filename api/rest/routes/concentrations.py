@@ -9,7 +9,7 @@ from pollenmon.api.rest.dependencies import PRINTABLE, End, Local, SeriesName, S
 from pollenmon.api.rest.responses import json_response, path_with
 from pollenmon.monitor.aerobiology.intervals import Resolution
 from pollenmon.monitor.store.pages import DEFAULT_ITEMS, MAX_ITEMS, SeriesPage, parse_selection, series_page
-from pollenmon.monitor.store.series import find_series
+from pollenmon.monitor.store.series import series_to_show
 
 router = APIRouter(tags=["Concentrations"], dependencies=[Depends(require_reader)])
 
@@ -39,7 +39,7 @@ def concentrations(
 ) -> Response:
     """The intervals that begin from `start` and before `end`, oldest first."""
     with local.store.read() as db:
-        found = find_series(db, station, series or None)
+        found = series_to_show(db, station, series)
         selection = parse_selection(found, resolution, taxon, start, end, zone or None, day_start_hour)
         page, rest = series_page(db, found, selection, limit)
     if rest:

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends
 from pydantic import BaseModel, ConfigDict, Field
 
 from pollenmon.api.rest.access import Operator, require_inspector
-from pollenmon.api.rest.dependencies import Local, RowId, SelectedSeries
+from pollenmon.api.rest.dependencies import Local, OwnSeries, RowId
 from pollenmon.monitor.aerobiology.corrections import Correction, Kind
 from pollenmon.monitor.store import corrections
 from pollenmon.monitor.store.pages import parse_period
@@ -34,14 +34,14 @@ class CorrectionList:
 
 
 @router.get("/corrections", dependencies=[Depends(require_inspector)])
-def list_corrections(local: Local, series: SelectedSeries) -> CorrectionList:
+def list_corrections(local: Local, series: OwnSeries) -> CorrectionList:
     """The audit trail: every correction, oldest first, with those that were reverted."""
     with local.store.read() as db:
         return CorrectionList(corrections.list_corrections(db, series))
 
 
 @router.post("/corrections", status_code=201)
-def correct(operator: Operator, local: Local, series: SelectedSeries, new: NewCorrection) -> corrections.Outcome:
+def correct(operator: Operator, local: Local, series: OwnSeries, new: NewCorrection) -> corrections.Outcome:
     """Void a period, correct its flow, area or efficiency, sign it off, or give a taxon a correction factor."""
     correction = Correction(new.kind, *parse_period(new.start, new.end, series.day), new.taxon, new.value)
     with local.store.write() as db:
@@ -49,7 +49,7 @@ def correct(operator: Operator, local: Local, series: SelectedSeries, new: NewCo
 
 
 @router.post("/corrections/{correction_id}/revert")
-def revert(operator: Operator, local: Local, series: SelectedSeries, correction_id: RowId) -> corrections.Outcome:
+def revert(operator: Operator, local: Local, series: OwnSeries, correction_id: RowId) -> corrections.Outcome:
     """Take a correction out of force. It stays in the audit trail."""
     with local.store.write() as db:
         return corrections.revert(db, series, correction_id, by=operator, now=local.clock.now())

@@ -23,7 +23,7 @@ class Network(TypedDict):
 async def current(request: Request, station: StationName = None, series: SeriesName = None) -> Response:
     """Every taxon's newest concentration, with its age and load level."""
     local = await local_station(request)
-    read = partial(request.app.state.current.read, station or local.code, series or None, local.clock.now())
+    read = partial(request.app.state.current.read, station or local.code, series or None)
     # No writer holds up a reader of SQLite, and its answer takes less time than handing over to a thread.
     answer = read() if local.store.is_sqlite else await run_in_threadpool(read)
     return json_response(request, answer, essence=answer | {"age_seconds": None})
@@ -34,5 +34,4 @@ def network(request: Request, local: Local) -> Response:
     """`/current` of every station in the database."""
     with local.store.connect() as db:
         codes = [facts.code for facts in list_stations(db).values()]
-    now = local.clock.now()
-    return json_response(request, {"items": [request.app.state.current.read(code, None, now) for code in codes]})
+    return json_response(request, {"items": [request.app.state.current.read(code) for code in codes]})

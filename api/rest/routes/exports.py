@@ -37,7 +37,9 @@ def export(
         format, resolution, taxon, start, end, zone or None, day_start_hour, allow_simulated
     )
     name = exporting.file_stem(series)
-    file = exporting.as_one(exporting.export(local.store, series, request, local.clock.now(), local.config.ebas), name)
+    file = exporting.as_one(
+        exporting.export(local.store, series, request, local.now_for(series), local.config.ebas), name
+    )
     first = next(file.chunks, b"")  # before the status is sent, so that a refusal is still an error
     headers = {"Content-Disposition": f'attachment; filename="{name}{file.suffix}"'}
     return StreamingResponse(itertools.chain([first], file.chunks), headers=headers, media_type=file.media_type)

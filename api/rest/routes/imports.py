@@ -19,7 +19,7 @@ _BODY = {"required": True, "content": {"application/octet-stream": {"schema": {"
 
 
 class ImportQuery(ImportOptions):
-    series: str = Field(min_length=1, max_length=64, pattern=PRINTABLE, description="The series to make or add to.")
+    series: str | None = Field(None, max_length=64, pattern=PRINTABLE, description="By default, `imported`.")
     station: str | None = Field(None, max_length=64, pattern=PRINTABLE, description="By default, this server's own.")
 
 

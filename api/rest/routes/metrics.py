@@ -14,6 +14,7 @@ from pollenmon.api.rest.dependencies import Local
 from pollenmon.monitor.station.health import Health, read_health
 from pollenmon.monitor.store.current import Current
 from pollenmon.monitor.store.database import DatabaseUnavailableError
+from pollenmon.monitor.store.series import find_series
 from pollenmon.monitor.store.stations import list_stations
 
 root_router = APIRouter(tags=["Health"])
@@ -71,7 +72,9 @@ def metrics(request: Request, local: Local) -> Response:
         health = read_health(local, code)
         found = list(_health_samples(health, may_inspect(request)))
         with suppress(DatabaseUnavailableError):
-            found += _value_samples(request.app.state.current.read(code, None, local.clock.now()))
+            with local.store.connect() as db:
+                own = find_series(db, code)
+            found += _value_samples(request.app.state.current.read(code, own.name))
         station = {"station": code, "simulated": str(health.simulated).lower()}
         samples += [(name, station | labels, value) for name, labels, value in found]
     return Response(generate_latest(_Gauges(samples)), media_type=CONTENT_TYPE_LATEST)

@@ -49,7 +49,7 @@ def seasons(
     """Start, peak, end and integral of each taxon's seasons. A running season has no end."""
     with local.store.read() as db:
         found = seasons_of(
-            db, series, SeasonRequest(method, taxon, first_month, percent, thresholds), local.clock.now()
+            db, series, SeasonRequest(method, taxon, first_month, percent, thresholds), local.now_for(series)
         )
     return SeasonList(series.name, series.simulated, method, found)
 
@@ -69,5 +69,5 @@ def today(
     request = SeasonRequest(taxa=taxon, first_month=first_month)
     with local.store.read() as db:
         past = find_series(db, series.station, history or series.name)
-        days = day_against_past_years(db, series, past, request, day, local.clock.now())
+        days = day_against_past_years(db, series, past, request, day, local.now_for(series))
     return DayList(series.name, past.name, series.simulated or past.simulated, days)

@@ -35,11 +35,12 @@ class ExportSchedule:
         return conditions
 
     def _drop_if_due(self, number: int, entry: ScheduledExport) -> None:
-        station, now, every_us = self._station, self._station.clock.now(), entry.every_minutes * _MINUTE_US
-        end = from_us((to_us(now) - entry.delay_minutes * _MINUTE_US) // every_us * every_us)
-        start = end - timedelta(entry.last_days)
+        station, every_us = self._station, entry.every_minutes * _MINUTE_US
         with station.store.read() as db:
             series = find_series(db, station.code, entry.series)
+            now = station.now_for(series)
+            end = from_us((to_us(now) - entry.delay_minutes * _MINUTE_US) // every_us * every_us)
+            start = end - timedelta(entry.last_days)
             # A sample that is finished late, as after a queue, brings the same file again.
             recent, _ = read_page(db, series, Selection(start=end - timedelta(1), end=end), 1440)
         state = (series.id, end, int((~recent.provisional).sum()))

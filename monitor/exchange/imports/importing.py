@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from pollenmon.errors import InputError
+from pollenmon.errors import ConflictError, InputError
 from pollenmon.monitor.aerobiology.intervals import from_us
 from pollenmon.monitor.exchange.imports.options import ImportOptions
 from pollenmon.monitor.exchange.imports.readings import read_concentrations
 from pollenmon.monitor.store.database import Store
 from pollenmon.monitor.store.imports import import_values
+from pollenmon.monitor.store.series import IMPORTED
 from pollenmon.monitor.store.stations import get_station, station_id_of
+
+MAX_UNNAMED_CHANGES = 200
+"""More changed values than this are likelier another trap's than corrections, so the series must be named."""
 
 
 @dataclass(frozen=True)
@@ -34,23 +38,28 @@ class ImportReport:
 
 
 def _as_name(text: str) -> str:
-    return re.sub(r"[^\w.-]+", "-", text).strip(".-")[:30] or "imported"
+    return re.sub(r"[^\w.-]+", "-", text).strip(".-")[:30] or "unnamed"
 
 
 def import_file(store: Store, station: str, path: Path, series: str | None, options: ImportOptions) -> ImportReport:
-    """The series is by default named after the file. Each of a file's several stations gets one: `SERIES-STATION`."""
+    """Each of a file's several stations gets a series of its own: `SERIES-STATION`."""
     with store.read() as db:
         station_id = station_id_of(db, station)
         day = get_station(db, station_id).day
     readings = read_concentrations(path, options, day)
-    series, imported = series or _as_name(path.stem), []
-    names = [f"{series}-{_as_name(site)}" for site in readings.sites] if len(readings.sites) > 1 else [series]
+    stem, imported = series or IMPORTED, []
+    names = [f"{stem}-{_as_name(site)}" for site in readings.sites] if len(readings.sites) > 1 else [stem]
     if len(set(names)) < len(names):
         raise InputError(f"{path.name}: some stations' names are too alike: import each with --site and --series")
     with store.write() as db:
         for name, values in zip(names, readings.sites.values(), strict=True):
             run = (values.start_us, values.end_us, values.taxa, values.concentration)
             done = import_values(db, station_id, name, *run, day=readings.day, simulated=readings.simulated)
+            if not series and done.changed > MAX_UNNAMED_CHANGES:
+                raise ConflictError(
+                    f"{path.name} would replace {done.changed} values of the series {name}: if that is meant, give "
+                    f"--series {stem}, and otherwise name another series"
+                )
             span = (from_us(values.start_us[0]), from_us(values.end_us[-1]))
             imported.append(ImportedSeries(name, list(values.taxa), *span, done.added, done.changed, done.unchanged))
     return ImportReport(imported, readings.simulated, readings.skipped_columns, readings.notes)

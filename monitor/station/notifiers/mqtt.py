@@ -12,6 +12,7 @@ from pollenmon.monitor.station.notifiers.home_assistant import retained_messages
 from pollenmon.monitor.station.notifiers.retrying import DeliveryError
 from pollenmon.monitor.station.notifiers.settings import MqttSettings
 from pollenmon.monitor.store.current import CurrentReader
+from pollenmon.monitor.store.series import find_series
 
 with needs_extra("mqtt", "[mqtt]"):
     from paho.mqtt.client import Client
@@ -25,7 +26,7 @@ class MqttPublisher:
     def __init__(self, station: Station, settings: MqttSettings) -> None:
         self._station, self._settings = station, settings
         self._base = f"{settings.topic}/{station.code}"
-        self._current = CurrentReader(station.store)
+        self._current = CurrentReader(station.store, station.now_for)
         self._client: Client | None = None
         self._retained: dict[str, bytes] = {}
         self._feed = ChangeFeed(station, f"mqtt {settings.host} {self._base}", settings.resolutions, history=False)
@@ -36,7 +37,9 @@ class MqttPublisher:
             self.close()
             self._connect()
         self._feed.deliver(lambda message: self._publish({f"{self._base}/changes": orjson.dumps(message)}, False))
-        current = self._current.read(self._station.code, None, self._station.clock.now())
+        with self._station.store.connect() as db:
+            own = find_series(db, self._station.code)
+        current = self._current.read(own.station, own.name)
         name = self._station.config.station.name or self._station.code
         messages = retained_messages(current, self._base, self._settings.discovery_topic, name)
         wanted = {topic: orjson.dumps(message) for topic, message in messages.items()}

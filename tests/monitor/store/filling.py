@@ -13,7 +13,7 @@ from pollenmon.monitor.store import samples
 from pollenmon.monitor.store.images import save_images
 from pollenmon.monitor.store.publishing import publish
 from pollenmon.monitor.store.reading import Selection, read_page
-from pollenmon.monitor.store.series import find_series
+from pollenmon.monitor.store.series import find_series, series_to_show
 from pollenmon.monitor.store.settings import MeasurementSettings
 from pollenmon.monitor.store.stations import StationFacts, register_station
 from pollenmon.stack import Stack
@@ -85,4 +85,4 @@ def fill_hours(store, station, start, hours, taxa=TAXA, seed=0):
 
 def read(store, resolution="sample", taxa=("betula",), station="station", series=None, **selection):
     with store.read() as db:
-        return read_page(db, find_series(db, station, series), Selection(resolution, taxa, **selection), 100_000)[0]
+        return read_page(db, series_to_show(db, station, series), Selection(resolution, taxa, **selection), 100_000)[0]

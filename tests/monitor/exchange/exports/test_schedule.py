@@ -1,6 +1,7 @@
 import pytest
 
 from pollenmon.monitor.exchange.exports import tidy_csv
+from pollenmon.monitor.exchange.exports.schedule import ExportSchedule
 from pollenmon.monitor.station.services import build_services
 from tests.api.rest.serving import client_for
 from tests.monitor.store.filling import HOUR, START, add_sample
@@ -33,6 +34,13 @@ def test_a_file_is_dropped_when_it_is_due_and_again_for_a_late_sample(station, r
     assert not run() and latest.read_text().count("betula") == 2
     names = sorted(path.name for path in (tmp_path / "hourly").iterdir())
     assert names == ["station-20240408T0100Z_POLLEN_BIRCH.txt", "station-20240408T0200Z_POLLEN_BIRCH.txt"]
+
+
+def test_an_import_is_not_sent_in_place_of_an_instrument_that_has_yet_to_measure(tmp_path):
+    with client_for(tmp_path, exports=[{"format": "csv", "folder": "outbox"}]) as client:
+        assert client.post("/api/v1/imports", content="date,betula\n2024-04-08,10").is_success
+        assert not ExportSchedule(client.station).run()
+    assert not list(tmp_path.glob("outbox/*"))
 
 
 def test_a_failure_halfway_leaves_the_last_file_whole_and_the_other_exports_going(station, run, tmp_path, monkeypatch):

@@ -1,6 +1,11 @@
+import re
+
+import numpy as np
 import pytest
 
 from tests.api.rest.serving import all_items, client_for
+from tests.monitor.exchange.places import EBAS, PLACE
+from tests.monitor.store.filling import START, add_sample
 
 TABLE = "date,betula,wind\n2023-04-01,10,1\n2023-04-02,20,1\n"
 
@@ -19,6 +24,44 @@ def test_repeating_an_import_changes_nothing_and_a_corrected_file_revises(tmp_pa
         assert (again["imported"][0]["unchanged"], stored(client)) == (2, [(10, 1), (20, 1)])
         client.post("/api/v1/imports?series=trap", content=TABLE.replace(",20,", ",25,"))
         assert stored(client) == [(10, 1), (25, 2)]
+
+
+def test_files_that_name_no_series_make_one_which_is_shown_until_the_instrument_measures(client):
+    client.post("/api/v1/imports?series=trap", content=TABLE.replace(",10,", ",99,"))
+    for table in (TABLE, "date,betula\n2023-04-02,25\n2023-04-03,30"):
+        client.post("/api/v1/imports", content=table)
+    assert stored(client, "") == [(10, 1), (25, 2), (30, 1)]
+    factor = {"kind": "factor", "taxon": "betula", "value": 2, "reason": "known from the last instrument"}
+    assert client.post("/api/v1/corrections", json=factor).is_success
+    add_sample(client.station.store, client.station.id, START, {"betula": 1})
+    assert client.get("/api/v1/concentrations").json()["series"] != "imported"
+
+
+def test_another_traps_file_replaces_nothing_unless_the_series_is_named(client):
+    days = np.arange("2022-01-01", "2023-01-01", dtype="datetime64[D]")
+    first, second = ("date,betula\n" + "".join(f"{day},{value}\n" for day in days) for value in (1, 2))
+    client.post("/api/v1/imports", content=first)
+    assert "would replace 365 values" in client.post("/api/v1/imports", content=second).json()["detail"]
+    assert set(stored(client, "")) == {(1, 1)}
+    client.post("/api/v1/imports?series=imported", content=second)
+    assert set(stored(client, "")) == {(2, 2)}
+
+
+def test_a_real_import_keeps_real_time_at_a_station_on_a_simulated_clock(tmp_path):
+    mock = {"microscope": {"driver": "mock"}, "trap": {"driver": "mock"}, "clock": {"start": START}}
+    with client_for(tmp_path, station=PLACE, ebas=EBAS, **mock) as client:
+        client.post("/api/v1/imports", content="date,betula\n2025-04-01,10")
+        assert client.get("/api/v1/current").json()["values"][0]["concentration"] == 10
+        assert client.get("/api/v1/health").json()["simulated"] and "betula" not in client.get("/metrics").text
+        revised = re.search(r"Revision date: +(\d{8})", client.get("/api/v1/export?format=ebas").text)
+        assert revised[1] > "20250402"  # EBAS refuses a file that is older than its values
+
+
+def test_a_value_becomes_current_once_its_interval_begins(client):
+    client.post("/api/v1/imports?timezone=UTC", content="date,betula\n2024-04-10,10\n2024-04-11,20")
+    for expected in (10, 20):
+        assert client.get("/api/v1/current").json()["values"][0]["concentration"] == expected
+        client.station.clock.sleep(86400)
 
 
 def test_a_fault_in_the_last_station_leaves_nothing_of_the_first(client):
