@@ -58,6 +58,8 @@ class Daemon:
         self._sampling = Loop("source", self._poll_source, self._poll_s)
         self._measuring = Loop("dispatch", self._measure, self._poll_s)
         self._reporting = Guarded("report", self._reporter.record, "warning")
+        self._housekeeper = Housekeeper(station, self._ledger.stored_bytes)
+        self._housekeeping = Guarded("housekeeping", self._housekeeper.run, "warning")
         self._reporting_lock = threading.Lock()
         self._orders_s = self._adopted_s = -float("inf")
         self._polled: tuple[datetime, Mode] | None = None
@@ -109,6 +111,7 @@ class Daemon:
         self._reprocessor = Reprocessor(station, workers, self._judge, wake)
         self._reporter.parts += [self._source.status, workers.status, self._judge.status, self._queue_status]
         self._reporter.parts += [self._sampling.status, self._measuring.status, self._reporting.status]
+        self._reporter.parts += [self._housekeeping.status]
         # A station that was paused must know it before anything moves.
         Guarded("dispatch", self._follow_orders, "fault").run()
         loops = [self._sampling, self._measuring]
@@ -124,15 +127,15 @@ class Daemon:
         station.live_report = self._reporter.report
 
     def _schedule(self, parts: ExitStack, services: list[Service]) -> None:
-        services = [Service("housekeeping", HOUSEKEEPING_EVERY_S, Housekeeper(self.station).run), *services]
         scheduler = BackgroundScheduler(
             timezone=UTC,
-            executors={"default": ThreadPoolExecutor(len(services) + 2)},
+            executors={"default": ThreadPoolExecutor(len(services) + 3)},
             job_defaults={"coalesce": True, "misfire_grace_time": None},
         )
         jobs: list[tuple[Callable[[], object], float]] = [
             (self.record_health, REPORT_EVERY_S),
             (self._feed_watchdog, REPORT_EVERY_S),
+            (self._housekeeping.run, HOUSEKEEPING_EVERY_S),
         ]
         for service in services:
             guarded = Guarded(service.name, service.run, "warning")
@@ -161,6 +164,8 @@ class Daemon:
             self._ledger.adopt()
             self._adopted_s = time.monotonic()
         self._dispatcher.step()
+        if self._housekeeper.is_overdue:
+            self._housekeeping.run()
         self._reprocessor.step()
 
     def _follow_orders(self) -> None:

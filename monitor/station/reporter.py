@@ -107,8 +107,8 @@ class Reporter:
         in_a_day = timedelta(days=1) // self._station.config.sampling.interval
         with self._station.store.read() as db:
             series = find_series(db, self._station.code)
+            self._simulated = series.simulated
             if series.stamp != self._stamp:
                 outcomes = health.latest_outcomes(db, series.id, self._station.clock.now(), in_a_day + 24)
                 self._samples, self._stamp = outcome_status(outcomes), series.stamp
-                self._simulated = series.simulated
                 self._silence.note_samples(outcomes)

@@ -16,14 +16,16 @@ def shelf_folder(shelf: Path, start: datetime, spool_folder: Path) -> Path:
     return shelf / f"{start.astimezone(UTC):{_STAMP}}_{spool_folder.name}"
 
 
-def shelve(path: Path, shelf: Path, start: datetime) -> None:
-    """A field that a source has sent again does not replace the one that was counted."""
+def shelve(path: Path, shelf: Path, start: datetime) -> int:
+    """Gives the bytes added. A field that a source has sent again does not replace the one that was counted."""
     folder = shelf_folder(shelf, start, path.parent)
     folder.mkdir(parents=True, exist_ok=True)
     if (folder / path.name).exists():
         path.unlink(missing_ok=True)
-    else:
-        path.replace(folder / path.name)
+        return 0
+    size = path.stat().st_size
+    path.replace(folder / path.name)
+    return size
 
 
 def _oldest_first(shelf: Path) -> Iterator[tuple[datetime, Path]]:
@@ -31,12 +33,13 @@ def _oldest_first(shelf: Path) -> Iterator[tuple[datetime, Path]]:
         yield datetime.strptime(folder.name.partition("_")[0], _STAMP).replace(tzinfo=UTC), folder
 
 
-def prune_shelf(shelf: Path, before: datetime | None, max_bytes: float) -> None:
-    """Delete the samples that began before then, and the oldest past the budget."""
+def prune_shelf(shelf: Path, before: datetime | None, max_bytes: float) -> float:
+    """Delete the samples that began before then, and the oldest past the budget. Gives the room that is left."""
     held = [(start, folder, folder_bytes(folder)) for start, folder in _oldest_first(shelf)]
     excess = sum(size for _, _, size in held) - max_bytes
     for start, folder, size in held:
         if excess <= 0 and (before is None or start >= before):
-            return
+            break
         shutil.rmtree(folder)
         excess -= size
+    return -excess

@@ -126,17 +126,18 @@ def image_bytes(db: Connection, station_id: int) -> int:
 
 
 def drop_images(store: Store, data_dir: Path, station_id: int, before: datetime | None, max_bytes: float) -> int:
-    """Drop the images of samples that ended before then, and of the oldest past the budget. Labelled ones stay.
+    """Drop the images of samples that were final before then, and of the oldest past the budget. Labelled ones stay.
 
+    Age counts from then because a slide may be scanned years after it was exposed.
     Gives the number of samples that lost theirs.
     """
-    held = select(_s.id, _s.end, _s.image_bytes).where(_s.station_id == station_id, _s.image_bytes > 0)
+    held = select(_s.id, _s.finished_at, _s.image_bytes).where(_s.station_id == station_id, _s.image_bytes > 0)
     with store.read() as db:
         excess = image_bytes(db, station_id) - max_bytes
-        oldest_first = db.execute(held.where(_s.finished_at.is_not(None)).order_by(_s.start)).all()
+        oldest_first = db.execute(held.where(_s.finished_at.is_not(None)).order_by(_s.finished_at, _s.start)).all()
     dropped = 0
-    for sample_id, end, size in oldest_first:
-        if excess <= 0 and (before is None or end >= before):
+    for sample_id, finished_at, size in oldest_first:
+        if excess <= 0 and (before is None or finished_at >= before):
             break
         _drop_sample(store, data_dir, sample_id)
         excess, dropped = excess - size, dropped + 1

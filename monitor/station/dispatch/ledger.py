@@ -2,8 +2,10 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -12,7 +14,7 @@ from pollenmon.errors import ConflictError, InputError
 from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.station.dispatch.work import Analysed
 from pollenmon.monitor.station.source import SampleFinished, SampleStarted
-from pollenmon.monitor.station.spool import Spool, SpooledSample
+from pollenmon.monitor.station.spool import Spool, SpooledSample, folder_bytes
 from pollenmon.monitor.station.stack_shelves import KEPT, SET_ASIDE, shelf_folder, shelve
 from pollenmon.monitor.store import images, jobs, samples
 from pollenmon.monitor.store.counting import INVALID
@@ -52,6 +54,8 @@ class Ledger:
         self._station, self._spool, self._store = station, spool, station.store
         self._open: dict[Path, OpenSample] = {}
         self._has_recovered = False
+        self.stored_bytes: Counter[str] = Counter()
+        """All that it has put into each folder that has a budget."""
 
     @property
     def queued(self) -> int:
@@ -83,7 +87,7 @@ class Ledger:
                 spooled = self._spool.read(folder)
             except ValueError:
                 log.error("a damaged sample was set aside", extra={"folder": folder.name})
-                self._move_aside(folder, shelf_folder(self._shelf(SET_ASIDE), self._station.clock.now(), folder))
+                self._move_aside(folder, self._station.clock.now())
                 self._open.pop(folder, None)
                 self._has_recovered = False
             else:
@@ -100,6 +104,7 @@ class Ledger:
         saved = images.save_images(
             self._store, self._station.data_dir, job.sample_id, job.number, result, others, analysed.images
         )
+        self.stored_bytes[images.FOLDER_NAME] += sum(image.size for image in saved.values())
         with self._store.write() as db:
             samples.record_field(db, job.sample_id, job.number, result, taxa, saved, more_follow)
             jobs.complete_job(db, job.sample_id, job.number)
@@ -119,7 +124,7 @@ class Ledger:
         if final:
             self._open[job.path.parent].waiting.discard(job.number)
             if job.path.exists():
-                shelve(job.path, self._shelf(SET_ASIDE), job.started.start)
+                self._shelve(job.path, SET_ASIDE, job.started.start)
 
     def finish_ready(self) -> None:
         for folder, sample in list(self._open.items()):
@@ -142,7 +147,7 @@ class Ledger:
             for number in new & recorded:
                 self._release(spooled.fields[number], sample.started)
             for number in new & set_aside:
-                shelve(spooled.fields[number], self._shelf(SET_ASIDE), sample.started.start)
+                self._shelve(spooled.fields[number], SET_ASIDE, sample.started.start)
         sample.finished = spooled.finished
 
     def _start(self, folder: Path, spooled: SpooledSample) -> OpenSample | None:
@@ -163,7 +168,7 @@ class Ledger:
             if spooled.finished:
                 with self._store.write() as db:
                     self._warn(db, "sample_refused", f"A sample was set aside: {refusal}")
-                self._move_aside(folder, shelf_folder(self._shelf(SET_ASIDE), started.start, folder))
+                self._move_aside(folder, started.start)
             return None
         if row.finished_at is not None:
             if spooled.finished:
@@ -193,14 +198,16 @@ class Ledger:
 
     def _release(self, path: Path, started: SampleStarted) -> None:
         if self._station.config.retention.stacks_days:
-            shelve(path, self._shelf(KEPT), started.start)
+            self._shelve(path, KEPT, started.start)
         else:
             path.unlink(missing_ok=True)
 
-    def _shelf(self, name: str) -> Path:
-        return self._station.data_dir / name
+    def _shelve(self, path: Path, shelf: str, start: datetime) -> None:
+        self.stored_bytes[shelf] += shelve(path, self._station.data_dir / shelf, start)
 
-    def _move_aside(self, folder: Path, target: Path) -> None:
+    def _move_aside(self, folder: Path, start: datetime) -> None:
+        self.stored_bytes[SET_ASIDE] += folder_bytes(folder)
+        target = shelf_folder(self._station.data_dir / SET_ASIDE, start, folder)
         target.mkdir(parents=True, exist_ok=True)
         for path in sorted(folder.iterdir()):
             path.replace(target / path.name)

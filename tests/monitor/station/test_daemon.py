@@ -77,7 +77,7 @@ def test_a_clock_that_jumps_ages_nothing_out_and_dates_nothing_twice(tmp_path):
         station.clock.jump(two_years_s)
         station.settle()
         assert "clock_jump" in station.codes()
-        Housekeeper(station.station).run()
+        Housekeeper(station.station, {}).run()
         assert images and images <= set(tmp_path.glob("data/images/*/*/*"))
         station.run(minutes=10)
         station.clock.jump(-two_years_s - 3600)

@@ -1,9 +1,11 @@
 from pollenmon.clock import SteppedClock
 from pollenmon.monitor.station.configuration import parse_configuration
 from pollenmon.monitor.station.context import open_station
+from pollenmon.monitor.station.field_files import field_bytes
 from pollenmon.monitor.station.housekeeping import Housekeeper
 from pollenmon.monitor.station.stack_shelves import shelve
 from tests.monitor.station.harness import at
+from tests.monitor.station.spooling import birch_field, drain, spool_sample, spooled_station
 from tests.monitor.store.filling import add_sample, read
 
 DAY_S = 86400
@@ -27,7 +29,7 @@ def held(station):
 
 def test_stacks_and_images_age_out_and_counts_stay(tmp_path):
     with station_with_three_days(tmp_path, stacks_days=3, images_days=3) as station:
-        keeper = Housekeeper(station)
+        keeper = Housekeeper(station, {})
         keeper.run()
         assert held(station) == (["14", "15", "16"], 6)
         station.clock.sleep(1.5 * DAY_S)
@@ -38,15 +40,32 @@ def test_stacks_and_images_age_out_and_counts_stay(tmp_path):
 
 def test_the_oldest_go_first_past_the_budget(tmp_path):
     with station_with_three_days(tmp_path, stacks_days=99, stacks_gb=1500e-9, images_gb=0) as station:
-        Housekeeper(station).run()
+        Housekeeper(station, {}).run()
         assert held(station) == (["16"], 0)
+
+
+def test_a_budget_holds_after_every_sample_without_waiting_for_the_timer(tmp_path):
+    field_gb = field_bytes(birch_field()) / 1e9
+    with spooled_station(tmp_path, {"retention": {"stacks_days": 36500, "stacks_gb": 2.5 * field_gb}}) as running:
+        for hour in range(4):
+            spool_sample(running.daemon.spool, hour, [birch_field()])
+            drain(running)
+    assert [path.parent.name[9:11] for path in sorted(tmp_path.glob("data/stacks/*/*"))] == ["12", "13"]
+
+
+def test_the_images_of_a_slide_that_is_scanned_years_late_are_kept(tmp_path):
+    with spooled_station(tmp_path, {"retention": {"images_days": 1}}) as running:
+        spool_sample(running.daemon.spool, 0, [birch_field()])
+        drain(running)
+        Housekeeper(running.station, {}).run()
+        assert held(running.station) == ([], 1)
 
 
 def test_a_clock_that_leaps_while_the_daemon_is_down_ages_nothing_out(tmp_path):
     with station_with_three_days(tmp_path, stacks_days=3, images_days=3) as station:
-        Housekeeper(station).run()
+        Housekeeper(station, {}).run()
         station.clock.jump(1000 * DAY_S)
-        keeper = Housekeeper(station)
+        keeper = Housekeeper(station, {})
         station.clock.sleep(3600)
         keeper.run()
         assert held(station) == (["14", "15", "16"], 6)

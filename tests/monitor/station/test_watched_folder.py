@@ -78,7 +78,9 @@ def test_each_sample_counts_once_in_any_order_across_restarts_renames_and_copies
         final_values(station, 1)
         deliver(inbox / "2024" / "earlier", 0, collection_efficiency=0.5)
         early, late = final_values(station, 2)
+        station.daemon.record_health()
         assert station.get("/api/v1/current")["simulated"]
+        assert station.health()["simulated"]
     assert (early["count"], late["count"], late["start"][11:13]) == (1, 2, "12")
     assert early["concentration"] == pytest.approx(2 * late["concentration"])
     shutil.copytree((inbox / "later").rename(inbox / "renamed"), inbox / "renamed copy")
