@@ -25,9 +25,9 @@ class Limits(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    x_um: Span = Field(description="The stage's lowest and highest x.")
-    y_um: Span = Field(description="The stage's lowest and highest y.")
-    z_um: Span = Field(description="The focus drive's lowest and highest position.")
+    x_um: Span = Field(description="The stage's x, as [lowest, highest].")
+    y_um: Span = Field(description="The stage's y, as [lowest, highest].")
+    z_um: Span = Field(description="The focus drive's position, as [lowest, highest].")
 
     def check_stage(self, y_um: float, x_um: float) -> None:
         _check("stage y", y_um, self.y_um)

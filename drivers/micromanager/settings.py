@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from pollenmon.drivers.limits import Limits, SlideLayout
+from pollenmon.drivers.limits import Length, Limits, SlideLayout
 from pollenmon.drivers.registry import Driver
 from pollenmon.drivers.trap import Deposit
 from pollenmon.section import LocalPath, Section
@@ -44,6 +44,14 @@ class LoaderSettings(Section):
     def value_for(self, deposit: Deposit) -> str:
         start, end = deposit.start.isoformat(), deposit.end.isoformat()
         return self.value.format(slot=str(deposit.slot), start=start, end=end, air_volume_m3=str(deposit.air_volume_m3))
+
+
+class MeasuredLayout(SlideLayout):
+    """The same on every slide, in stage coordinates."""
+
+    deposit_size_um: tuple[Length, Length] = Field(
+        description="The deposit's extent, as [y, x]. Every concentration is proportional to its area."
+    )
 
 
 class MicroManagerSettings(Section):
@@ -87,7 +95,7 @@ class MicroManagerSettings(Section):
     python_devices: bool = Field(False, description="Also load the configuration's `#py` lines.")
     simulated: bool = Field(False, description="Must be set for a demonstration camera, and marks every value.")
     limits: Limits
-    layout: SlideLayout = SlideLayout()
+    layout: MeasuredLayout
     optics: OpticsSettings | None = None
     loader: LoaderSettings | None = None
 

@@ -10,7 +10,9 @@ from pollenmon.drivers import registry
 from pollenmon.errors import ConflictError
 from pollenmon.files import atomic_path
 from pollenmon.monitor.station.configuration import Configuration, load_configuration, section_of
-from pollenmon.monitor.station.template import is_list, required_examples, table_lines
+from pollenmon.monitor.station.settings import StationSettings
+from pollenmon.monitor.station.template import is_list, table_lines
+from pollenmon.monitor.station.watched_folder_settings import FolderSettings
 
 FILE_NAME = "station.toml"
 MODEL_NAME = "simulated-model.npz"
@@ -43,7 +45,6 @@ _MOCK: Tables = {
     "retention": {"spool_gb": 1.0, "images_gb": 0.5, "min_free_gb": 0.2},
     "clock": {"start": datetime(2024, 4, 14, 10, tzinfo=UTC), "rate": 120.0},
 }
-_NARROW_LIMITS = {"x_um": [-2500.0, 2500.0], "y_um": [-2500.0, 2500.0], "z_um": [-60.0, 120.0]}
 
 
 def _tables(driver: str) -> Tables:
@@ -51,8 +52,8 @@ def _tables(driver: str) -> Tables:
         return _MOCK
     if driver == "folder":
         return {"folder": {}}
-    microscope = required_examples(registry.find_driver("microscope", driver).settings)
-    return {"microscope": {"driver": driver, **microscope, "limits": _NARROW_LIMITS}, "trap": {"driver": "fixed_flow"}}
+    # No fact about an instrument is guessed, so this file is refused until its required keys are filled in.
+    return {"microscope": {"driver": driver, "limits": {}, "layout": {}}, "trap": {"driver": "fixed_flow"}}
 
 
 def _lines(tables: Tables) -> Iterator[str]:
@@ -67,7 +68,8 @@ def _lines(tables: Tables) -> Iterator[str]:
             yield from table_lines(name, model, values if is_optional else values or {}, is_list(key))
 
 
-def found_station(folder: Path, driver: str) -> Configuration:
+def found_station(folder: Path, driver: str) -> Path:
+    """Gives the new station's data folder."""
     path = folder / FILE_NAME
     if path.exists():
         raise ConflictError(f"{path} exists already: edit it, or choose another folder")
@@ -77,16 +79,15 @@ def found_station(folder: Path, driver: str) -> Configuration:
     with atomic_path(path) as partial:
         partial.touch(mode=0o640)  # It may come to hold passwords.
         partial.write_text("\n".join(_lines(_tables(driver))) + "\n", encoding="utf-8")
-    config = load_configuration(path)
-    if config.folder:
-        config.folder.path.mkdir(exist_ok=True)
-    return config
+    if driver == "folder":
+        (folder / FolderSettings().path).mkdir(exist_ok=True)
+    return folder / StationSettings().data_dir
 
 
 def demo_station(folder: Path) -> Configuration:
     """The demo that is in this folder, or else a new one."""
     if not (folder / FILE_NAME).exists():
-        return found_station(folder, "mock")
+        found_station(folder, "mock")
     config = load_configuration(folder / FILE_NAME)
     if not config.simulated:
         raise ConflictError(f"{folder} holds a real station: give the demo another --data-dir")

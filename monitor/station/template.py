@@ -65,7 +65,8 @@ def table_lines(
     for key, info in model.model_fields.items():
         if key in nested and not isinstance(values.get(key), list):
             continue
-        yield from _comment(info.description)
+        is_missing = info.is_required() and key not in values
+        yield from _comment("Required in this table. " * is_missing + (info.description or ""))
         if key in values:
             yield f"{key} = {toml_value(values[key])}"
         elif isinstance(default, BaseModel) and getattr(default, key) is not None:
@@ -80,14 +81,3 @@ def table_lines(
 
 def is_list(key: FieldInfo) -> bool:
     return get_origin(key.annotation) in (list, tuple)
-
-
-def required_examples(model: type[BaseModel]) -> dict[str, Any]:
-    """An example for each key that has no default, so that a new file loads before it is edited."""
-    values = {}
-    for name, key in model.model_fields.items():
-        if key.is_required() and key.examples:
-            values[name] = key.examples[0]
-        elif key.is_required() and (inner := section_of(key.annotation)):
-            values[name] = required_examples(inner)
-    return values

@@ -43,7 +43,7 @@ def table_for_the_mock(folder, mock):
         "saturation": 4095,
         "reference_level": {"confocal": 0.264, "widefield": 0.198}[modality],
         "limits": LIMITS,
-        "layout": mock.get("layout", {}),
+        "layout": {"deposit_size_um": (4000, 4000), **mock.get("layout", {})},
         "optics": {"numerical_aperture": 1.0, "refractive_index": 1.515},
         "loader": {"device": "Camera", "property": "Slide", "value": "{start} {end} {air_volume_m3}"},
     }

@@ -24,7 +24,7 @@ class Driver(StrEnum):
 
 _NEXT_STEPS = {
     Driver.mock: "Start it with",
-    Driver.micromanager: "Fill in [microscope] and [trap], check them with `pollenmon doctor`, then start it with",
+    Driver.micromanager: "Fill in [trap] and the required keys of [microscope], run `pollenmon doctor`, then",
     Driver.folder: "Have sample folders saved under the path in [folder], and start it with",
 }
 
@@ -93,9 +93,9 @@ def init(
     from pollenmon.monitor.access.accounts import Accounts
     from pollenmon.monitor.station.founding import FILE_NAME, found_station
 
-    config = found_station(folder, driver.value)
+    data_dir = found_station(folder, driver.value)
     typer.echo(f"Wrote {folder / FILE_NAME}")
-    if login := Accounts(config.station.data_dir).create_first_login():
+    if login := Accounts(data_dir).create_first_login():
         typer.echo(f"Login:     {login.name}\nPassword:  {login.password}\nAPI token: {login.token}")
         remark("Keep the password and the token: only their hashes are stored.")
     remark(f"{_NEXT_STEPS[driver]} `pollenmon run --config {shlex.quote(str(folder / FILE_NAME))}`.")

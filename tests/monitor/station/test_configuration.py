@@ -58,7 +58,7 @@ def test_paths_start_beside_the_file_and_windows_notepad_may_have_saved_it(tmp_p
 
 @pytest.mark.parametrize("driver", ["mock", "micromanager", "folder"])
 def test_init_writes_a_file_whose_commented_keys_are_all_valid(tmp_path, driver):
-    assert found_station(tmp_path, driver).simulated == (driver == "mock")
+    found_station(tmp_path, driver)
     text = (tmp_path / "station.toml").read_text()
     tables = tomllib.loads(re.sub(r"(?m)^# ", "", text))
     assert tables["retention"]["images_days"] == 365
@@ -66,6 +66,24 @@ def test_init_writes_a_file_whose_commented_keys_are_all_valid(tmp_path, driver)
         parse_configuration(tables, tmp_path / "station.toml")
     except ConfigurationError as error:  # Some examples exclude each other.
         assert not re.search("unknown key|Input should", str(error))
+
+
+def test_no_instrument_runs_on_guessed_limits_or_a_guessed_deposit(tmp_path, cli):
+    assert cli("init", tmp_path, "--driver", "micromanager").code == 0
+    path = tmp_path / "station.toml"
+    facts = {
+        "configuration": '"site.cfg"',
+        "modality": '"confocal"',
+        **dict.fromkeys(["x_um", "y_um", "z_um"], "[-900, 900]"),
+        "deposit_size_um": "[500, 1000]",
+    }
+    for command in ("doctor", "run"):
+        assert re.findall(r"(\w+): this key is required", cli(command, "--config", path).err) == list(facts)
+    text = path.read_text()
+    for key, value in facts.items():
+        text = re.sub(rf"(?m)^#+ {key} = .*", f"{key} = {value}", text)
+    path.write_text(text)
+    assert load_configuration(path).microscope.settings.layout.deposit_area_mm2 == 0.5
 
 
 def test_init_shows_the_login_once_and_overwrites_nothing(tmp_path, cli):
