@@ -1,6 +1,5 @@
 """`pollenmon audit`: the station's own precision and recall."""
 
-import getpass
 from typing import Annotated
 
 import typer
@@ -8,6 +7,7 @@ import typer
 from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.output import print_json, print_table, remark
 from pollenmon.api.cli.review_options import PANEL, share_text
+from pollenmon.api.cli.user import user_name
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="Measure precision and recall on a random draw of particles.")
@@ -34,7 +34,7 @@ def draw(
     from pollenmon.monitor.station.context import open_station
 
     with open_station(config) as station:
-        _print_queue(draw_audit(station, size, days, getpass.getuser()), json)
+        _print_queue(draw_audit(station, size, days, user_name()), json)
 
 
 @group.command()

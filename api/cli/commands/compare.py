@@ -1,6 +1,5 @@
 """`pollenmon compare`."""
 
-import getpass
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +10,7 @@ from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.output import print_json, print_table
 from pollenmon.api.cli.selection_options import Resolution, Taxa, Zone
 from pollenmon.api.cli.series_options import End, SeriesName, Start, StationName, open_series
+from pollenmon.api.cli.user import user_name
 
 if TYPE_CHECKING:
     from pollenmon.monitor.exchange.comparing import Comparison
@@ -58,7 +58,7 @@ def compare(
             partial.write_bytes(comparison_picture(pairs, plot.suffix[1:].lower()))
     if adopt:
         with open_series(config, station, series, write=True) as (local, db, found):
-            adopted = comparing.adopt(db, found, request, since, by=getpass.getuser(), now=local.clock.now())
+            adopted = comparing.adopt(db, found, request, since, by=user_name(), now=local.clock.now())
     if json:
         print_json(asdict(pairs.summary()) | {"adopted": adopted})
         return

@@ -1,6 +1,5 @@
 """Asking a station how it is, and telling it what to do."""
 
-import getpass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.output import print_json, print_table, progress_bars, remark
+from pollenmon.api.cli.user import user_name
 
 if TYPE_CHECKING:
     from pollenmon.monitor.station.context import Station
@@ -29,7 +29,7 @@ def _set_mode(config: Path, mode: "Mode", reason: str, outcome: str) -> None:
     from pollenmon.monitor.station.control import set_mode
 
     with _open(config) as station:
-        set_mode(station, mode, getpass.getuser(), reason)
+        set_mode(station, mode, user_name(), reason)
     typer.echo(outcome)
 
 
@@ -116,7 +116,7 @@ def activate(
     with _open(config) as station:
         if model not in models.list_models(station).installed:
             model = models.install_model(station, load_model(Path(model)))
-        models.activate_model(station, model, getpass.getuser())
+        models.activate_model(station, model, user_name())
     typer.echo(f"Model {model} is active. `pollenmon reprocess` applies it to past samples.")
 
 
@@ -126,7 +126,7 @@ def rollback(config: Config = DEFAULT_CONFIG) -> None:
     from pollenmon.monitor.station.models import roll_back_model
 
     with _open(config) as station:
-        restored = roll_back_model(station, getpass.getuser())
+        restored = roll_back_model(station, user_name())
     typer.echo(f"Model {restored} is active again." if restored else "No model is active now.")
 
 
@@ -144,7 +144,7 @@ def reprocess(
     from pollenmon.monitor.station.reprocessing import request_reprocessing
 
     with _open(config) as station:
-        request = request_reprocessing(station, start, end, getpass.getuser(), model)
+        request = request_reprocessing(station, start, end, user_name(), model)
         if wait:
             with progress_bars() as progress:
                 request = see_through(station, request, progress)

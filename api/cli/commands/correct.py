@@ -1,6 +1,5 @@
 """`correct`: corrections to a period, and correction factors."""
 
-import getpass
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -8,6 +7,7 @@ import typer
 from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.output import print_json, print_table
 from pollenmon.api.cli.series_options import End, SeriesName, Start, StationName, open_series, title_of
+from pollenmon.api.cli.user import user_name
 
 if TYPE_CHECKING:
     from pollenmon.monitor.store.corrections import CorrectionRecord, Outcome
@@ -60,7 +60,7 @@ def add(
 
     with open_series(config, station, series, write=True) as (local, db, found):
         correction = Correction(kind, *parse_period(start, end, found.day), taxon, value)
-        outcome = correct(db, found, correction, reason=reason, by=getpass.getuser(), now=local.clock.now())
+        outcome = correct(db, found, correction, reason=reason, by=user_name(), now=local.clock.now())
     _print_outcome(outcome, json)
 
 
@@ -76,7 +76,7 @@ def revert(
     from pollenmon.monitor.store import corrections
 
     with open_series(config, station, series, write=True) as (local, db, found):
-        outcome = corrections.revert(db, found, number, by=getpass.getuser(), now=local.clock.now())
+        outcome = corrections.revert(db, found, number, by=user_name(), now=local.clock.now())
     _print_outcome(outcome, json)
 
 

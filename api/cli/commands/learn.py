@@ -1,6 +1,5 @@
 """`pollenmon learn`: from the station's own particles to a model."""
 
-import getpass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +8,7 @@ import typer
 from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.output import print_json, print_table, progress_bars, remark
 from pollenmon.api.cli.review_options import PANEL, share_text
+from pollenmon.api.cli.user import user_name
 
 if TYPE_CHECKING:
     from pollenmon.monitor.learning.results import Candidate, TaxonComparison
@@ -94,7 +94,7 @@ def train(config: Config = DEFAULT_CONFIG, json: Json = False) -> None:
 
     with open_station(config) as station:
         with progress_bars() as progress:
-            Training(station, getpass.getuser()).run(progress)
+            Training(station, user_name()).run(progress)
         candidate = list_candidates(station)[0]
     if json:
         print_json(candidate)

@@ -1,6 +1,5 @@
 """`pollenmon review`: looking at particles and labelling them."""
 
-import getpass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +8,7 @@ import typer
 from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.output import print_json, print_table
 from pollenmon.api.cli.review_options import MAX_ID, PANEL
+from pollenmon.api.cli.user import user_name
 
 if TYPE_CHECKING:
     from pollenmon.monitor.store.edits import Edit
@@ -39,7 +39,7 @@ def _label(config: Path, ids: list[int], name: str | None, json: bool) -> None:
     from pollenmon.monitor.station.context import open_station
 
     with open_station(config) as station:
-        _print_edit(label_particles(station, ids, name, getpass.getuser()), json)
+        _print_edit(label_particles(station, ids, name, user_name()), json)
 
 
 @group.command("list")
@@ -127,7 +127,7 @@ def undo(edit: AnId, config: Config = DEFAULT_CONFIG, json: Json = False) -> Non
     from pollenmon.monitor.station.context import open_station
 
     with open_station(config) as station:
-        _print_edit(labelling.undo(station, edit, getpass.getuser()), json)
+        _print_edit(labelling.undo(station, edit, user_name()), json)
 
 
 @group.command()
