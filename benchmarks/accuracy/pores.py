@@ -12,13 +12,14 @@ from pollenmon.monitor.recognition.landmarks.filter import PAPER_VOXEL_UM, Besse
 from pollenmon.monitor.recognition.landmarks.presets import preset
 from pollenmon.monitor.training.landmarks import evaluate_filters, save_curves
 
+TESTED = 14
 PUBLISHED = {"gamma": 1.0, "size_spread": 0.0}
 HARMONIC_ETA_UM = {"betula": 2.86, "artemisia": 3.27, "alnus": 2.86}
 
 
-def grains(taxon: str, seed: int) -> list:
+def grains(taxon: str, seed: int, count: int) -> list:
     imaging, variety = Imaging(voxel_size_um=PAPER_VOXEL_UM), Variety(damaged_share=0)
-    rendered = [render_particle(taxon, f"pores/{seed}/{number}", imaging, variety) for number in range(15)]
+    rendered = [render_particle(taxon, f"pores/{seed}/{number}", imaging, variety) for number in range(count)]
     return [(stack, truth.pores_um / PAPER_VOXEL_UM) for stack, truth in rendered]
 
 
@@ -45,10 +46,11 @@ def residual(detector: BesselFilter, volume: np.ndarray, pores: np.ndarray) -> f
     return float(np.sqrt(len(pores) - overlap**2 / np.sum(response**2)))
 
 
-def run(taxon: str, detectors: dict[str, BesselFilter], seed: int) -> list:
-    (stack, pores), *others = grains(taxon, seed)
-    fitted = {name: detector.fit(stack.voxels, pores) for name, detector in detectors.items()}
-    trials = evaluate_filters(fitted, others)
+def run(taxon: str, detectors: dict[str, BesselFilter], seed: int, learnt: int = 1) -> list:
+    (stack, pores), *others = grains(taxon, seed, TESTED + learnt)
+    examples = [(known.voxels, marks, PAPER_VOXEL_UM) for known, marks in [(stack, pores), *others[TESTED:]]]
+    fitted = {name: detector.fit_many(examples) for name, detector in detectors.items()}
+    trials = evaluate_filters(fitted, others[:TESTED])
     for near, far in zip(trials[::2], trials[1::2], strict=True):
         figures = [near.score.f1, near.best_f1, far.score.f1, near.score.mean_error or np.nan]
         distance = residual(fitted[near.name], stack.voxels, pores)
@@ -58,12 +60,13 @@ def run(taxon: str, detectors: dict[str, BesselFilter], seed: int) -> list:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--picture", type=Path, default=CACHE_FOLDER / "pores.png")
     arguments = parser.parse_args()
     print("| Simulated | Filter | F1 at 4 | Best F1 at 4 | F1 at 8 | Mean error | Residual |\n" + "|---" * 7 + "|")
     panels = {f"{taxon} (simulated)": run(taxon, table_1(taxon), arguments.seed) for taxon in HARMONIC_ETA_UM}
     save_curves(arguments.picture, panels)
+    run("artemisia", {"Bessel, default, from three grains": preset()}, arguments.seed, learnt=3)
     run("betula", sweep(), arguments.seed)
 
 

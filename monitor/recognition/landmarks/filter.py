@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from pollenmon.errors import InputError
 from pollenmon.monitor.recognition.landmarks import fitting
 from pollenmon.monitor.recognition.landmarks.gray import Gray
-from pollenmon.monitor.recognition.landmarks.peaks import closest_pair, local_maxima, strongest_apart
+from pollenmon.monitor.recognition.landmarks.peaks import closest_pair, excess, local_maxima, strongest_apart
 from pollenmon.monitor.recognition.landmarks.scoring import precision_recall, stack_points
 from pollenmon.monitor.recognition.landmarks.tensors import product_ranks
 from pollenmon.monitor.recognition.landmarks.tiles import Design, boxes, respond
@@ -25,7 +25,7 @@ MAX_ORDER = 10
 MAX_FREQUENCIES = 6
 MAX_WORKING_VOXELS = 4e9
 _SEARCH_SIDE = 288
-_HIGHEST_THRESHOLD = 0.55
+_HIGHEST_THRESHOLD = 0.43
 
 
 @dataclass(eq=False)
@@ -156,6 +156,8 @@ class BesselFilter:
             # A maximum lies between voxels, a little above the highest of them.
             found.append(local_maxima(response, 0.8 * floor) + np.append(low - 1, 0))
         peaks = strongest_apart(np.concatenate(found), self.spacing_um / self.voxel_um)
+        # Where the landmarks are more distinct than those that were learnt, their side lobes are too.
+        peaks[:, 3] /= excess(peaks[:, 3])
         return peaks[peaks[:, 3] > floor]
 
     def _calibrate(self, labelled: Sequence[tuple[Gray, Points]]) -> None:
@@ -170,6 +172,5 @@ class BesselFilter:
         typical = float(np.median(curve.scores[hits]))
         self.weights = self._fitted() / typical
         scores, last = np.append(curve.scores, 0) / typical, int(np.argmax(curve.f1))
-        # In the gap between false and true maxima: low in it, unless other sizes showed how far true ones can fall.
-        share = 0.55 if self.size_spread else 0.3
-        self.threshold = float(min(scores[last + 1] + share * (scores[last] - scores[last + 1]), _HIGHEST_THRESHOLD))
+        # Midway between the false and the true maxima, but new landmarks score less than those that were fitted.
+        self.threshold = float(min(scores[last : last + 2].mean(), _HIGHEST_THRESHOLD))

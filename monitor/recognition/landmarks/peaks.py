@@ -30,6 +30,12 @@ def closest_pair(points: NDArray[np.float64]) -> float:
     return float(KDTree(points).query(points, 2)[0][:, 1].min(initial=np.inf))
 
 
+def excess(scores: NDArray[np.float64]) -> float:
+    """The typical score of the leading peaks, held between 1 and 2. Scores come strongest first."""
+    leading = scores[scores > 0.6 * np.median(scores[:3])] if len(scores) else [1.0]
+    return float(np.clip(np.median(leading), 1, 2))
+
+
 def strongest_apart(peaks: NDArray[np.float64], distance: float) -> NDArray[np.float64]:
     """The peaks, strongest first, without those that have a stronger one within `distance`."""
     peaks = peaks[np.argsort(-peaks[:, 3], kind="stable")]
