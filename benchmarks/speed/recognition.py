@@ -57,7 +57,7 @@ def start_row() -> Row:
 
 
 def fit_seconds(each: int) -> float:
-    """Three classes with 800 features, whose borders are curved so that the kernel machine is needed."""
+    """Three classes of 800 random features that differ in spread."""
     classes = np.repeat(np.arange(3), each)
     features = np.random.default_rng(each).standard_normal((len(classes), 800), np.float32)
     features *= (1 + classes[:, None] / 4).astype(np.float32)

@@ -61,9 +61,8 @@ def _with_kernel(linear: Discriminant, data: Labelled) -> Discriminant:
     machine = replace(linear, landmarks=landmarks, kernel_gamma=np.array(gamma, np.float32))
     count = data.class_count
     roots = np.sqrt(data.recorded.sum() / count / np.bincount(data.classes))[data.classes, None]
-    normal = _KERNEL_RIDGE * np.exp(-gamma * squared_distances(landmarks, landmarks).astype(float)) + 1e-4 * np.eye(
-        len(chosen)
-    )
+    normal = _KERNEL_RIDGE * np.exp(-gamma * squared_distances(landmarks, landmarks).astype(float))
+    normal += 1e-4 * np.eye(len(chosen))
     right = np.zeros((len(chosen), count))
     for rows in chunks(len(roots)):
         design = machine.kernel(linear.standardised(data.features[rows])) * roots[rows]
