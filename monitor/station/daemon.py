@@ -3,13 +3,9 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Self
-
-from apscheduler.executors.pool import ThreadPoolExecutor
-from apscheduler.schedulers.background import BackgroundScheduler
 
 from pollenmon.monitor.station import systemd
 from pollenmon.monitor.station.context import Station
@@ -29,6 +25,7 @@ from pollenmon.monitor.station.sources import build_source
 from pollenmon.monitor.station.spool import Spool
 from pollenmon.monitor.station.status import Mode, Status
 from pollenmon.monitor.station.stepping import Pacer
+from pollenmon.monitor.station.timer import Repeated, Timer
 from pollenmon.monitor.store.database import DatabaseUnavailableError
 
 log = logging.getLogger(__name__)
@@ -127,12 +124,7 @@ class Daemon:
         station.live_report = self._reporter.report
 
     def _schedule(self, parts: ExitStack, services: list[Service]) -> None:
-        scheduler = BackgroundScheduler(
-            timezone=UTC,
-            executors={"default": ThreadPoolExecutor(len(services) + 3)},
-            job_defaults={"coalesce": True, "misfire_grace_time": None},
-        )
-        jobs: list[tuple[Callable[[], object], float]] = [
+        jobs: list[Repeated] = [
             (self.record_health, REPORT_EVERY_S),
             (self._feed_watchdog, REPORT_EVERY_S),
             (self._housekeeping.run, HOUSEKEEPING_EVERY_S),
@@ -142,10 +134,8 @@ class Daemon:
             self._reporter.parts.append(guarded.status)
             jobs.append((guarded.run, service.every_s))
             parts.callback(service.close)
-        for work, every_s in jobs:
-            scheduler.add_job(work, "interval", seconds=every_s, next_run_time=datetime.now(UTC))
-        scheduler.start()
-        parts.callback(scheduler.shutdown)
+        self._timer = Timer(jobs)
+        parts.callback(self._timer.stop)
 
     def _poll_source(self) -> None:
         now, mode = self.station.clock.now(), self._reporter.mode
@@ -157,6 +147,7 @@ class Daemon:
         self._polled = now, mode
 
     def _measure(self) -> None:
+        self._timer.follow_clock()
         self.station.prepare()
         if time.monotonic() - self._orders_s >= ORDERS_EVERY_S:
             self._follow_orders()
