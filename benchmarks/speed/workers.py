@@ -38,11 +38,11 @@ def _drain(daemon: Daemon, field: Field, hour: int, count: int) -> tuple[float, 
     for index in range(count):
         staging.add_field(sample.key, index, field)
     staging.finish(SampleFinished(sample.key))
-    staging.sample_folder(sample.key).rename(daemon.spool.sample_folder(sample.key))
+    queue = staging.sample_folder(sample.key).rename(daemon.spool.sample_folder(sample.key))
     daemon.wake()
     wait_for(lambda: station.live_report and station.live_report().readings["queued_fields"], "jobs", 60, 0.002)
     began_s, began_cpu_s = time.perf_counter(), time.process_time()
-    wait_for(lambda: not daemon.spool.sample_folders(), "an empty spool", every_s=0.02)
+    wait_for(lambda: not queue.exists(), "an empty spool", every_s=0.02)
     spent = time.perf_counter() - began_s, time.process_time() - began_cpu_s
     with station.store.read() as db:
         stored = db.execute(select(samples.c.fields, samples.c.counts).where(samples.c.key == sample.key)).one()
