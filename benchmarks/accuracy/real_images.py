@@ -52,7 +52,7 @@ def later_scans(pool: Executor) -> None:
 
 
 if __name__ == "__main__":
-    print("| Test | Default | Default, on the half not used in design | Paper |\n|---|---|---|---|")
+    print("| Test | Default | Default, on the half that chose no feature | Paper |\n|---|---|---|---|")
     with process_pool() as workers:
         for images in ("classifynder", "polen23e", "pollen13k"):
             crossed(images, "5-fold in file order", Split(), workers)
