@@ -41,7 +41,7 @@ class Announcer:
             self._raised[new.code] = new, now_s
         for code, (old, seen_s) in list(self._raised.items()):
             if now_s - seen_s >= QUIET_S:
-                self._announce(Event(now, "cleared", code, "info", f"No longer so: {old.message}"))
+                self._announce(Event(now, "cleared", code, old.severity, f"No longer so: {old.message}"))
                 del self._raised[code]
 
     def save(self, report: Report, with_readings: bool) -> None:
@@ -65,6 +65,11 @@ class Announcer:
         self._has_loaded = True
 
     def _announce(self, event: Event) -> None:
-        level = {"info": logging.INFO, "warning": logging.WARNING, "fault": logging.ERROR}[event.severity]
-        log.log(level, "%s", event.message, extra={"event": event.kind, "code": event.code})
+        level = logging.ERROR if event.severity == "fault" else logging.WARNING
+        log.log(
+            logging.INFO if event.kind == "cleared" else level,
+            "%s",
+            event.message,
+            extra={"event": event.kind, "code": event.code},
+        )
         self._unsaved.append(event)

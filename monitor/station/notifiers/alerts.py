@@ -3,8 +3,12 @@
 import html
 import time
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
 
+from pollenmon.monitor.station.announcer import QUIET_S
 from pollenmon.monitor.station.context import Station
+from pollenmon.monitor.station.health import database_fault
 from pollenmon.monitor.station.notifiers.cursors import Bookmark
 from pollenmon.monitor.station.notifiers.settings import AlertSettings
 from pollenmon.monitor.station.notifiers.webhooks import post
@@ -18,7 +22,7 @@ _LINES_OF_TEXT = 10
 
 def _line(event: Event) -> str:
     if event.kind == "cleared":
-        return f"Cleared: {event.message}"
+        return event.message
     return f"{event.severity.capitalize()}: {event.message} {event.advice or ''}".rstrip()
 
 
@@ -29,6 +33,7 @@ class Alerts:
         self._quiet_until = 0.0
         self._outage: Event | None = None
         self._outage_told = False
+        self._outage_end: Event | None = None
 
     def deliver(self) -> None:
         if time.monotonic() < self._quiet_until:
@@ -38,17 +43,24 @@ class Alerts:
         except DatabaseUnavailableError as error:
             self._tell_outage(error)
             return
-        wanted = [event for event in events if event.kind != "note" and self._is_grave(event)]
+        wanted = []
         if self._outage and self._outage_told:
-            wanted.insert(0, Event(self._station.clock.now(), "cleared", "database", "fault", self._outage.message))
+            now, message = self._station.clock.now(), f"No longer so: {self._outage.message}"
+            self._outage_end = replace(self._outage, time=now, kind="cleared", message=message, advice=None)
+            wanted.append(self._outage_end)
+        wanted += filter(self._is_wanted, events)
         if wanted:
             self._post(wanted)
         self._outage, self._outage_told = None, False
         if events:
             self._bookmark.move(f"{epoch}-{events[-1].id}")
 
-    def _is_grave(self, event: Event) -> bool:
-        return event.severity == "fault" or self._settings.severity == "warning"
+    def _is_wanted(self, event: Event) -> bool:
+        """The log tells of an outage too, once the database is back, and clears it a quiet time later."""
+        end = self._outage_end
+        if end and event.code == end.code and event.time < end.time + timedelta(seconds=2 * QUIET_S):
+            return False
+        return event.kind != "note" and (event.severity == "fault" or self._settings.severity == "warning")
 
     def _unsent(self) -> tuple[str, list[Event]]:
         station_id = self._station.prepare()
@@ -64,8 +76,8 @@ class Alerts:
     def _tell_outage(self, error: DatabaseUnavailableError) -> None:
         """The event log is in the database, so it cannot carry this one fault. A single failed read is let pass."""
         if self._outage is None:
-            advice = "Check the database and its disk. Sampling goes on meanwhile."
-            self._outage = Event(self._station.clock.now(), "raised", "database", "fault", str(error), advice)
+            fault = database_fault(error)
+            self._outage = Event(self._station.clock.now(), "raised", fault.code, "fault", fault.message, fault.advice)
         elif not self._outage_told:
             self._post([self._outage])
             self._outage_told = True

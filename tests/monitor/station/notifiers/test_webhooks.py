@@ -6,7 +6,9 @@ from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
 from pollenmon.errors import ConfigurationError
+from pollenmon.monitor.station.announcer import QUIET_S, Announcer
 from pollenmon.monitor.station.configuration import parse_configuration
+from pollenmon.monitor.station.health import database_fault
 from pollenmon.monitor.station.notifiers.alerts import Alerts
 from pollenmon.monitor.station.notifiers.retrying import DeliveryError, Retrying
 from pollenmon.monitor.station.notifiers.settings import AlertSettings, WebhookSettings
@@ -14,6 +16,7 @@ from pollenmon.monitor.station.notifiers.webhooks import Webhook
 from pollenmon.monitor.store.events import Event, add_events
 from pollenmon.monitor.store.tables.series import counter
 from tests.monitor.station.harness import at, running_station, wait_until
+from tests.monitor.station.test_health import LAMP, SLIDES, report
 from tests.monitor.store.filling import HOUR, START, add_sample
 
 SECRET = "whsec_" + base64.b64encode(b"a key of twenty bytes").decode()
@@ -98,7 +101,24 @@ def test_alerts_come_once_and_together(client, receiver):
     assert [(event["kind"], event["code"]) for event in receiver.messages[1]["events"]] == [("cleared", "lamp")]
 
 
-def test_a_lost_database_is_alerted_without_the_event_log(client, receiver):
+def come_and_go(station, alerts, *conditions):
+    announcer = Announcer(station)
+    for holding in (conditions, ()):
+        announcer.observe(holding)
+        announcer.save(report(*holding), with_readings=False)
+        alerts.deliver()
+        station.clock.sleep(QUIET_S)
+
+
+def test_a_receiver_of_faults_alone_also_hears_that_they_have_cleared(client, receiver):
+    alerts = Alerts(client.station, AlertSettings(url=receiver.url, pause_s=0, severity="fault"))
+    alerts.deliver()
+    come_and_go(client.station, alerts, LAMP, SLIDES)
+    told = [(event["kind"], event["code"]) for message in receiver.messages for event in message["events"]]
+    assert told == [("raised", "lamp_dead"), ("cleared", "lamp_dead")]
+
+
+def test_a_lost_database_is_alerted_once_and_without_the_event_log(client, receiver):
     alerts = Alerts(client.station, AlertSettings(url=receiver.url, pause_s=0))
     alerts.deliver()
     database = client.station.data_dir / "pollenmon.sqlite"
@@ -106,8 +126,7 @@ def test_a_lost_database_is_alerted_without_the_event_log(client, receiver):
     for _ in range(4):
         alerts.deliver()
     moved.rename(database)
-    for _ in range(2):
-        alerts.deliver()
+    come_and_go(client.station, alerts, database_fault(OSError("it is gone")))
     assert [[event["kind"] for event in message["events"]] for message in receiver.messages] == [
         ["raised"],
         ["cleared"],
