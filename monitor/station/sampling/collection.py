@@ -11,6 +11,8 @@ STOPPED_SHARE = 0.1
 """Below this share of its target, the flow is that of a pump at rest."""
 MIN_SOUND_SHARE = 0.75
 """A sample stands for its interval only if the flow was on target for this share of it."""
+MIN_PAUSED_SHARE = 0.1
+"""A pause within this share of an interval leaves too little air to stand as the current value until it ends."""
 MAX_UNMEASURED_SHARE = 0.05
 """The share of a sample for which the flow may be interpolated."""
 SETTLING_S = 30.0

@@ -7,7 +7,7 @@ from pollenmon.clock import Clock
 from pollenmon.drivers.errors import HardwareError, NoSlidesError
 from pollenmon.drivers.limits import SlideLayout
 from pollenmon.monitor.station.clock_watch import JumpDetector
-from pollenmon.monitor.station.sampling.collection import Collection, boundary_before, slack, snapped
+from pollenmon.monitor.station.sampling.collection import MIN_PAUSED_SHARE, Collection, boundary_before, slack, snapped
 from pollenmon.monitor.station.sampling.handover import Handover
 from pollenmon.monitor.station.sampling.journal import read_journal, write_journal
 from pollenmon.monitor.station.sampling.tended_trap import TendedTrap
@@ -149,6 +149,8 @@ class Sampler:
                 return
             ready = self._read_flow(collection) and ending
             if self.mode == "paused":
+                if collection.read_at - collection.start < MIN_PAUSED_SHARE * self._settings.interval:
+                    collection.flags.add("too_little_air")
                 self._end_early(collection)
                 ready = self._trap.rest()
         if ready and self._change(collection):

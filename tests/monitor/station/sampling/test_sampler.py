@@ -245,6 +245,13 @@ def test_pause_scans_the_last_slide_and_maintenance_gives_it_up(bench, mode, fla
     assert bench.spans == [(TEN, at(30)), (at(150), at(180))]
 
 
+def test_a_pause_just_after_a_sample_began_leaves_no_value_rather_than_a_zero(bench):
+    bench.run(62)
+    bench.sampler.mode = "paused"
+    bench.run(5)
+    assert [sample.flags for sample in bench.samples] == [(), ("invalid", "too_little_air")]
+
+
 def test_maintenance_is_remembered_without_a_database(bench):
     bench.sampler.mode = "maintenance"
     changes = bench.trap.changes
