@@ -87,8 +87,9 @@ class Training:
             with open_executor(self._station.config) as executor:
                 model_id, comparison = teach(self._station, executor, report)
             self._record(state="ready", remark="", progress=1.0, model_id=model_id, comparison=asdict(comparison))
-        except (PollenmonError, OSError) as error:
-            self._record(state="failed", remark=str(error))
+        except Exception as error:
+            is_plain = isinstance(error, PollenmonError | OSError)
+            self._record(state="failed", remark=str(error) if is_plain else f"{type(error).__name__}: {error}")
             raise
         finally:
             self._lock.release()

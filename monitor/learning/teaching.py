@@ -35,20 +35,20 @@ def _held_back(station: Station, current: Model | None) -> set[str]:
     return set(shuffled[: math.ceil(len(shuffled) * HELD_BACK_SHARE)])
 
 
-def _reference(station: Station, held_back: set[str]) -> Reference:
+def training_reference(station: Station, held_back: set[str]) -> Reference:
     """The newest of each class's labelled particles, with the configured reference. Too small a class is left out."""
     folder = station.config.learning.reference
     base = read_reference(folder) if folder else Reference(())
     spelt = {taxon_id(example.label): example.label for example in base.examples}
-    by_class = defaultdict(list)
-    for example in base.examples:
-        by_class[example.label].append(example)
+    by_class: dict[str, list[Example]] = defaultdict(list)
     for kept in reference_images(station):
-        label, slide = spelt.get(kept.label, kept.label), slide_name(station, kept.sample_key)
+        label, slide = spelt.get(taxon_id(kept.label), kept.label), slide_name(station, kept.sample_key)
         if slide not in held_back and len(by_class[label]) < MOST_PER_CLASS:
             by_class[label].append(
                 Example(label, image_path(station.data_dir, kept.image), f"particle {kept.id}", slide)
             )
+    for example in base.examples:
+        by_class[example.label].append(example)
     usable = {label: own for label, own in by_class.items() if len(own) >= LEAST_EXAMPLES}
     if len(usable) < 2:
         aside = f", outside the {len(held_back)} audited samples that are held back" if held_back else ""
@@ -69,6 +69,6 @@ def teach(station: Station, executor: Executor | None, progress: Progress) -> tu
     """The new model is installed, but not activated. Gives its id."""
     current = active_model(station)
     held_back = _held_back(station, current)
-    candidate = train(_reference(station, held_back), _inherited(current), executor, progress)
+    candidate = train(training_reference(station, held_back), _inherited(current), executor, progress)
     comparison = compare(Pair(station, current, candidate, Workers(executor, progress)), held_back)
     return install_model(station, candidate), comparison
