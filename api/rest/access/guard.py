@@ -46,7 +46,7 @@ class Guard:
             return
         if request.scope["path"] == "/login":
             length = request.headers.get("content-length", "")
-            if not length.isdecimal() or int(length) > LARGEST_LOGIN_BYTES:
+            if "transfer-encoding" in request.headers or not length.isdecimal() or int(length) > LARGEST_LOGIN_BYTES:
                 raise HTTPException(413, f"a login states its length, of at most {LARGEST_LOGIN_BYTES} bytes")
         else:
             operator_of(request)

@@ -9,7 +9,7 @@ from tests.api.rest.serving import client_for
 
 PASSWORD = "a long enough password"
 PAUSE = {"url": "/api/v1/mode", "json": {"mode": "paused"}}
-INTERNALS = ["samples", "grains", "grains/1", "grains/1/picture", "fields/latest", "events", "learning/reference.zip"]
+PUBLIC = "changes concentrations current export health /metrics network seasons seasons/today stations stream taxa"
 
 
 @pytest.fixture(scope="module")
@@ -44,9 +44,24 @@ def test_every_change_answers_401_without_a_login(served, visitor):
             assert (answer.status_code, answer.headers["content-type"]) == (401, "application/problem+json"), path
 
 
-def test_concentrations_are_public_and_internals_are_not(visitor):
+def reads(client):
+    return [path for path, methods in client.get("/openapi.json").json()["paths"].items() if "get" in methods]
+
+
+def answering(visitor, paths):
+    return [path for path in paths if visitor.get(re.sub(r"{\w+}", "1", path)).status_code != 401]
+
+
+def test_concentrations_are_public_and_every_other_route_is_not(served, visitor):
     assert visitor.get("/api/v1/current").status_code == 200
-    assert {visitor.get(f"/api/v1/{path}").status_code for path in INTERNALS} == {401}
+    internals = [path for path in reads(served) if path.removeprefix("/api/v1/") not in PUBLIC.split()]
+    assert len(internals) >= 20
+    assert answering(visitor, internals) == []
+
+
+def test_a_private_station_answers_no_route(tmp_path):
+    with client_for(tmp_path, access={"public": "nothing"}) as client:
+        assert answering(TestClient(client.app, base_url="http://localhost"), [*reads(client), "/health"]) == []
 
 
 @pytest.mark.parametrize(("public", "statuses"), [("nothing", [303, 401, 401]), ("everything", [200, 200, 200])])
@@ -88,6 +103,7 @@ def test_logging_out_ends_the_session_at_the_station(visitor):
 def test_login_form_refuses_other_sites_and_large_bodies(visitor):
     assert log_in(visitor, headers={"Origin": "http://elsewhere.example"}).status_code == 403
     assert log_in(visitor, "x" * 5000).status_code == 413
+    assert log_in(visitor, headers={"Transfer-Encoding": "chunked"}).status_code == 413
     assert not visitor.cookies
 
 
