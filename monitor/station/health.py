@@ -35,7 +35,7 @@ class Health:
 
 def database_fault(error: Exception) -> Condition:
     advice = "Start the database, end what locks it, or free its disk. Samples wait in the spool meanwhile."
-    return Condition("database_unavailable", "fault", redact(str(error)), advice)
+    return Condition("database_unavailable", "fault", redact(str(error)), advice, "database")
 
 
 def _health(code: str, report: Report) -> Health:

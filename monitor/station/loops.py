@@ -42,7 +42,9 @@ class Guarded:
         if isinstance(error, DatabaseUnavailableError):
             return database_fault(error)
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            return Condition("disk_full", "fault", "The disk is full", "Free some space; work resumes by itself.")
+            return Condition(
+                "disk_full", "fault", "The disk is full", "Free some space; work resumes by itself.", "disk"
+            )
         cause = str(error) if isinstance(error, PollenmonError) else f"{type(error).__name__}: {error}"
         advice = "See the log. It is tried again by itself."
         return Condition(f"{self.name}_failed", self._severity, f"The {self.name} failed: {cause}", advice)

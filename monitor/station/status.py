@@ -9,6 +9,7 @@ Mode = Literal["running", "paused", "maintenance"]
 """Paused, the pump rests and the last sample is still scanned. In maintenance nothing moves and no light is on."""
 Severity = Literal["warning", "fault"]
 """A fault stops measurements; a warning is something to see to before it does."""
+Part = Literal["trap", "microscope", "lamp", "focus", "folder", "recognition", "database", "disk", "other"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Condition:
     message: str
     advice: str
     """What the operator should do."""
+    part: Part = "other"
+    """The device, or the part of the software, that it concerns."""
 
 
 @dataclass(frozen=True)

@@ -25,13 +25,13 @@ def disk_status(spool: Spool) -> Status:
     advice = "Free some space, or lower the budgets in [retention]."
     # A little above the reserve, a field is already refused.
     if disk.free <= spool.min_free_bytes * 1.2 + 1e6:
-        conditions.append(Condition("disk_full", "fault", f"Only {message}, so scanning stops", advice))
+        conditions.append(Condition("disk_full", "fault", f"Only {message}, so scanning stops", advice, "disk"))
     elif disk.free < spool.min_free_bytes * LOW_DISK_FACTOR:
-        conditions.append(Condition("disk_low", "warning", message, advice))
+        conditions.append(Condition("disk_low", "warning", message, advice, "disk"))
     if spooled > spool.cap_bytes * BACKLOG_SHARE:
         message = f"The spool is {spooled / spool.cap_bytes:.0%} full; when it is full, scans end early"
         advice = "Add workers or a cluster, or lower scanning.target_count."
-        conditions.append(Condition("backlog", "warning", message, advice))
+        conditions.append(Condition("backlog", "warning", message, advice, "recognition"))
     return Status(conditions, {"spool_bytes": spooled, "disk_free_bytes": disk.free, "disk_total_bytes": disk.total})
 
 
@@ -40,14 +40,17 @@ def _outcome_conditions(latest: SampleOutcome) -> Iterator[Condition]:
     if MOSTLY_UNKNOWN in flags:
         message = f"{latest.unknown_pollen_like} of the last sample's {latest.pollen_like} grains are unknown"
         advice = "Look at them under Review. Clean the optics, or add them to the reference and train again."
-        yield Condition("mostly_unknown", "fault", message, advice)
+        yield Condition("mostly_unknown", "fault", message, advice, "recognition")
     elif not latest.valid:
-        message = f"The last sample has no value ({', '.join(sorted(flags - {'invalid'})) or 'invalid'})"
+        causes = ", ".join(sorted(flags - {"invalid"})).replace("_", " ")
+        message = f"The last sample has no value ({causes or 'invalid'})"
         advice = "See the other conditions and the event log. It clears with the next good sample."
         yield Condition("no_value", "warning", message, advice)
     if FIELD_SET_ASIDE in flags:
         advice = "The event log gives the cause, and the data folder has the fields under set-aside/."
-        yield Condition(FIELD_SET_ASIDE, "warning", "Fields of the last sample could not be judged", advice)
+        yield Condition(
+            FIELD_SET_ASIDE, "warning", "Fields of the last sample could not be judged", advice, "recognition"
+        )
 
 
 def outcome_status(outcomes: Sequence[SampleOutcome]) -> Status:

@@ -92,10 +92,10 @@ class WatchedFolder:
             self._look()
         except SpoolFullError as error:
             advice = "Samples wait in the folder. If this lasts, free some disk or raise retention.spool_gb."
-            conditions.append(Condition("folder_spool_full", "warning", str(error), advice))
+            conditions.append(Condition("folder_spool_full", "warning", str(error), advice, "folder"))
         except OSError as error:
             advice = "Check that the folder in folder.path exists, is mounted and may be read."
-            conditions.append(Condition("folder_unreadable", "fault", f"The watched folder: {error}", advice))
+            conditions.append(Condition("folder_unreadable", "fault", f"The watched folder: {error}", advice, "folder"))
         waiting = sum(not self._reasons.is_refused(folder) for folder in self._waiting)
         self._status = Status([*conditions, *self._reasons.conditions()], {"samples_waiting": waiting})
         self.idle = not waiting

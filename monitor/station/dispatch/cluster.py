@@ -90,7 +90,7 @@ class ClusterWorkers:
 
     def status(self) -> Status:
         advice = "Start the Dask scheduler and its workers, or check [cluster]. Fields wait in the spool."
-        conditions = [Condition("workers_down", "fault", self._problem, advice)] if self._problem else []
+        conditions = [Condition("workers_down", "fault", self._problem, advice, "recognition")] if self._problem else []
         return Status(conditions, {"workers": self._threads})
 
     def close(self) -> None:

@@ -95,7 +95,10 @@ class LocalWorkers:
         if self._failure is None:
             return Status((), readings)
         advice = "Check the installation and the free memory. Fields wait in the spool."
-        return Status([Condition("workers_down", "fault", f"A worker cannot start: {self._failure}", advice)], readings)
+        return Status(
+            [Condition("workers_down", "fault", f"A worker cannot start: {self._failure}", advice, "recognition")],
+            readings,
+        )
 
     def close(self) -> None:
         for process in self._processes:

@@ -145,7 +145,7 @@ class TendedTrap:
         self._retry_at[what] = self._clock.elapsed_s() + RETRY_S
 
     def _raise(self, code: str, message: str, severity: Severity = "fault") -> None:
-        self._conditions[code] = Condition(code, severity, message, _ADVICE[code])
+        self._conditions[code] = Condition(code, severity, message, _ADVICE[code], "trap")
 
     def _clear(self, *codes: str) -> None:
         for code in codes:

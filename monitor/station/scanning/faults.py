@@ -11,7 +11,7 @@ from pollenmon.drivers.errors import (
     StageError,
 )
 from pollenmon.errors import PollenmonError
-from pollenmon.monitor.station.status import Condition
+from pollenmon.monitor.station.status import Condition, Part
 
 ADVICE = {
     "stage_jam": "Look for a slide or a cable in the stage's way, then home the stage with its controller.",
@@ -31,6 +31,10 @@ ADVICE = {
     "focus_drifting": "Autofocus follows it so far. Check the focus drive, and set microscope.layout.focus_um anew.",
     "unsteady": "Look for a flickering lamp, stray light, vibration or a slipping focus drive.",
 }
+_PARTS: dict[str, Part] = {
+    **dict.fromkeys(("lamp_dead", "lamp_too_dim", "lamp_dimming", "reference_too_bright"), "lamp"),
+    **dict.fromkeys(("focus_lost", "focus_drifting"), "focus"),
+}
 
 _CODES: tuple[tuple[type[PollenmonError], str], ...] = (
     (StageError, "stage_jam"),
@@ -48,7 +52,7 @@ class ScanFault(PollenmonError):
 
     def __init__(self, code: str, message: str, readings: Mapping[str, float] | None = None) -> None:
         super().__init__(code, message, readings)
-        self.condition = Condition(code, "fault", message, ADVICE[code])
+        self.condition = Condition(code, "fault", message, ADVICE[code], _PARTS.get(code, "microscope"))
         self.readings = readings or {}
 
     def __str__(self) -> str:
@@ -63,4 +67,4 @@ def as_fault(error: Exception) -> ScanFault:
 
 
 def warning(code: str, message: str) -> Condition:
-    return Condition(code, "warning", message, ADVICE[code])
+    return Condition(code, "warning", message, ADVICE[code], _PARTS.get(code, "microscope"))

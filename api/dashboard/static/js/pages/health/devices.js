@@ -1,25 +1,17 @@
 import { Badge } from "../../parts/basics.js";
 import { html } from "../../view.js";
 
-// Each part of a station, and the codes of the conditions that concern it.
-const INSTRUMENT = [
-  ["Trap", /trap|pump|flow|slides|sample_change/],
-  ["Microscope", /microscope|stage|camera|driver|scan|out_of_range|uncalibrated/],
-  ["Lamp", /lamp|too_bright/],
-  ["Focus", /focus|unsteady/],
-];
-const FOLDER = [["Watched folder", /folder|files|no_samples/]];
-const COMPUTER = [
-  ["Recognition", /worker|model|backlog|unknown/],
-  ["Database", /database/],
-  ["Disk", /disk|spool/],
-];
+const INSTRUMENT = { trap: "Trap", microscope: "Microscope", lamp: "Lamp", focus: "Focus" };
+const FOLDER = { folder: "Watched folder" };
+const COMPUTER = { recognition: "Recognition", database: "Database", disk: "Disk" };
 
+/** Conditions come with faults first, so a part shows its worst. A fault of no device gets a badge of its own. */
 export function Devices({ health: { conditions, readings } }) {
-  const parts = [...("samples_waiting" in readings ? FOLDER : INSTRUMENT), ...COMPUTER];
+  const parts = { ...("samples_waiting" in readings ? FOLDER : INSTRUMENT), ...COMPUTER };
+  if (conditions.some(({ part, severity }) => part === "other" && severity === "fault")) parts.other = "Daemon";
   return html`<ul class="row" aria-label="Devices">
-    ${parts.map(([name, codes]) => {
-      const tone = conditions.find((condition) => codes.test(condition.code))?.severity ?? "ok";
+    ${Object.entries(parts).map(([part, name]) => {
+      const tone = conditions.find((condition) => condition.part === part)?.severity ?? "ok";
       return html`<li><${Badge} tone=${tone}>${name}<span class="unseen">: ${tone}</span><//></li>`;
     })}
   </ul>`;
