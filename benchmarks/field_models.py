@@ -1,7 +1,5 @@
 """The models that whole simulated fields are judged with."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from benchmarks.data import CACHE_FOLDER
@@ -18,13 +16,13 @@ from pollenmon.stack import Modality
 
 
 def field_model(modality: Modality = "confocal", method: Method = "default", each: int = 15) -> Model:
-    """Without a pore filter, as `train` makes them: the shipped one, or one from so many examples of each kind.
+    """The shipped one, or one from so many examples of each kind.
 
     Those are trained anew when the shipped one changes, since the features may have.
     """
     shipped = load_model(DEMO_MODEL)
     if (modality, method) == ("confocal", "default"):
-        return replace(shipped, pores=None)
+        return shipped
     path = CACHE_FOLDER / f"field-model-{modality}-{method}-{each}-{shipped.id}.npz"
     if not path.exists():
         imaging = Imaging(modality, (0.8, 0.4, 0.4) if modality == "widefield" else (0.4, 0.4, 0.4))

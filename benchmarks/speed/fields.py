@@ -28,7 +28,6 @@ from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.station.field_files import read_field
 from pollenmon.monitor.station.spool import Spool
 from pollenmon.monitor.store import images, samples
-from pollenmon.monitor.store.model_files import DEMO_MODEL, load_model
 from pollenmon.stack import Modality, Stack
 
 CAMERA_S = 64 / 50
@@ -68,15 +67,6 @@ def ten_grains(model: Model) -> list[Row]:
     ]
 
 
-def with_pores() -> Row:
-    stack = rendered(10, 0)
-    seconds = analysis_s(stack, load_model(DEMO_MODEL), 2)
-    rate = stack.voxels.size / seconds / 1e6
-    return Row(
-        "The field of ten grains, with the optional pore filter", f"{rate:.0f} million voxels/s", "≥ 100", rate >= 100
-    )
-
-
 def empty_field(model: Model) -> Row:
     stack = rendered(0, 0)
     ours, floor = analysis_s(stack, model, 7), cpu_seconds(partial(stack.voxels.max, axis=0), 7)
@@ -111,7 +101,6 @@ def measure() -> list[Row]:
     model = field_model()
     return [
         *ten_grains(model),
-        with_pores(),
         empty_field(model),
         spool_to_commit(model),
         spool_to_commit(field_model("widefield", each=4)),

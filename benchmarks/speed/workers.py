@@ -2,7 +2,6 @@
 
 import tempfile
 import time
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -20,7 +19,7 @@ from pollenmon.monitor.station.dispatch.work import analyse
 from pollenmon.monitor.station.field_files import write_field
 from pollenmon.monitor.station.source import SampleFinished, SampleStarted
 from pollenmon.monitor.station.spool import Spool
-from pollenmon.monitor.store.model_files import DEMO_MODEL, identified, load_model, save_model
+from pollenmon.monitor.store.model_files import DEMO_MODEL
 from pollenmon.monitor.store.tables.samples import samples
 from pollenmon.pool import process_pool
 
@@ -77,12 +76,10 @@ def _bare_ratio(field: Path, model: Path) -> float:
 
 
 def measure() -> list[Row]:
-    """The model has no pore filter, as `train` makes it: shorter jobs are the harder test of the daemon."""
     imaging = Imaging(voxel_size_um=(0.8, 0.4, 0.4))
     field = Field(stacks=(render_field(KINDS, 1, (None, 768, 768), imaging, slide=Slide(inset_um=60))[0],))
     with tempfile.TemporaryDirectory() as name:
-        model, path = Path(name, "model.npz"), Path(name, "field.npz")
-        save_model(model, identified(replace(load_model(DEMO_MODEL), pores=None)))
+        model, path = DEMO_MODEL, Path(name, "field.npz")
         with path.open("wb") as file:
             write_field(file, field)
         bare = _bare_ratio(path, model)

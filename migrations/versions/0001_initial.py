@@ -279,7 +279,6 @@ def upgrade() -> None:
         sa.Column("corrected_label", sa.Text(), nullable=True),
         sa.Column("image", sa.Text(), nullable=True),
         sa.Column("image_weight", sa.Double(), nullable=True),
-        sa.Column("pores_um", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("embedding", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(["field_id"], ["fields.id"], name=op.f("particles_field_id_refers")),
         sa.ForeignKeyConstraint(["sample_id"], ["samples.id"], name=op.f("particles_sample_id_refers")),

@@ -93,7 +93,6 @@ def _particle(seen: Seen, model: Model | None, prior: Mapping[str, float] | None
         crop=crop,
         verdict=said.verdict,
         embedding=said.embedding,
-        pores_um=said.pores_um,
     )
 
 

@@ -49,8 +49,6 @@ class Particle:
     verdict: Verdict | None = None
     embedding: NDArray[np.float32] | None = None
     """For grouping by likeness: the model's, or model-free features where there is no model."""
-    pores_um: tuple[Vector, ...] | None = None
-    """From the crop's first voxel. None where they were not looked for."""
 
 
 @dataclass(frozen=True, eq=False)

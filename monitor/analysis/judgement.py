@@ -13,7 +13,7 @@ from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.recognition.segmentation.detect import Found
 from pollenmon.monitor.recognition.sizes import SizeRange
 from pollenmon.monitor.recognition.verdict import UNKNOWN, Verdict
-from pollenmon.stack import Stack, Vector
+from pollenmon.stack import Stack
 
 _NEARLY_KNOWN = 1.5
 
@@ -26,7 +26,6 @@ class Judgement:
     pollen_like: bool = False
     verdict: Verdict | None = None
     embedding: NDArray[np.float32] | None = None
-    pores_um: tuple[Vector, ...] | None = None
 
 
 def judge(crop: Stack, found: Found | None, model: Model | None, prior: Mapping[str, float] | None) -> Judgement:
@@ -41,17 +40,4 @@ def judge(crop: Stack, found: Found | None, model: Model | None, prior: Mapping[
     # A droplet has a grain's size and outline, but neither its wall nor much likeness to any taxon.
     grain_like = (found is not None and found.walled) or verdict.novelty < _NEARLY_KNOWN
     doubted = verdict.label == UNKNOWN and typical and grain_like and model.by_label[verdict.best_guess].pollen
-    pores_um = _pores_um(crop, model) if verdict.pollen else None
-    return Judgement(
-        counted_label(model, verdict.label), verdict.pollen or doubted, verdict, verdict.embedding, pores_um
-    )
-
-
-def _pores_um(crop: Stack, model: Model) -> tuple[Vector, ...] | None:
-    if model.pores is None or not crop.is_volume:
-        return None
-    from pollenmon.monitor.recognition.landmarks.filter import BesselFilter
-    from pollenmon.monitor.recognition.landmarks.search import find_on_wall
-
-    points = find_on_wall(BesselFilter.from_arrays(model.pores), crop)[:, :3] * crop.spacing_um
-    return tuple((z, y, x) for z, y, x in points.tolist())
+    return Judgement(counted_label(model, verdict.label), verdict.pollen or doubted, verdict, verdict.embedding)

@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
@@ -60,8 +60,7 @@ class Pair:
 
     def judge(self, stage: str, cases: Sequence[tuple[Member, float, str]]) -> list[_Judged]:
         examples = [Example(one.label, image_path(self.station.data_dir, one.image)) for one, _, _ in cases]
-        # Looking for pores takes longer than judging, and changes no label.
-        models = [replace(model, pores=None) if model else None for model in (self.current, self.candidate)]
+        models = [self.current, self.candidate]
         both = self.workers.map_examples(stage, partial(_labels, models), examples, AS_RECORDED)
         return [_Judged(said[0], said[1], *case[1:]) for said, case in zip(both, cases, strict=True) if said]
 

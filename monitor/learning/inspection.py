@@ -3,6 +3,8 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,6 +35,7 @@ class GrainDetail(Grain):
     start: datetime
     end: datetime
     pores_um: list[list[float]] | None
+    """z, y, x from the image's first voxel. None where they were not looked for."""
     image: ImageFacts | None
     edits: list[Edit]
 
@@ -61,14 +64,31 @@ def grain_image(station: Station, grain_id: int) -> Stack:
     return read_image(station.data_dir, _stored(station, grain_id).image)
 
 
+@lru_cache(maxsize=1024)
+def _pores_um(model_file: Path, data_dir: Path, image: str, label: str) -> list[list[float]] | None:
+    """Finding them takes far longer than judging and changes no count, so it waits until somebody looks."""
+    from pollenmon.monitor.analysis.labels import taxa_of
+    from pollenmon.monitor.recognition.landmarks.filter import BesselFilter
+    from pollenmon.monitor.recognition.landmarks.search import find_on_wall
+
+    model = read_model(model_file)
+    if model.pores is None or label not in taxa_of(model):
+        return None
+    crop = read_image(data_dir, image)
+    points = find_on_wall(BesselFilter.from_arrays(model.pores), crop)
+    return [(point[:3] * crop.spacing_um).tolist() for point in points]
+
+
 def grain_detail(station: Station, grain_id: int) -> GrainDetail:
     with station.store.read() as db:
         grain, edits = get_grain(db, station.id, grain_id), edits_of(db, grain_id)
-    image = None
+    image = pores_um = None
     with suppress(NotFoundError):
         stack = read_image(station.data_dir, grain.image)
         image = ImageFacts(stack.voxels.shape, stack.spacing_um, sheet_columns(len(stack.voxels)))
-    facts: dict[str, Any] = vars(grain) | {"image": image, "edits": edits}
+        if stack.is_volume and grain.image and grain.model_id:
+            pores_um = _pores_um(model_path(station, grain.model_id), station.data_dir, grain.image, grain.label)
+    facts: dict[str, Any] = vars(grain) | {"pores_um": pores_um, "image": image, "edits": edits}
     return GrainDetail(**{name: facts[name] for name in GrainDetail.__dataclass_fields__})
 
 

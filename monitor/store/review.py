@@ -33,7 +33,6 @@ class Grain:
 class StoredGrain(Grain):
     start: datetime
     end: datetime
-    pores_um: list[list[float]] | None
     image: str | None
     view: str | None
     embedding: bytes | None

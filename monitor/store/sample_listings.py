@@ -94,14 +94,13 @@ class GrainEntry:
     confidence: float | None
     model: str | None
     has_image: bool
-    pores_um: list[tuple[float, float, float]] | None
 
 
 def _grain_entry(row: Row[*tuple[Any, ...]]) -> GrainEntry:
     place = (row.id, row.sample_id, row.start, row.simulated, (row.z_um, row.y_um, row.x_um), row.diameter_um)
     labels = (row.corrected_label or row.label, row.label, row.corrected_label, row.unweighted_label, row.best_guess)
     confidence = row.confidence if row.best_guess else None
-    return GrainEntry(*place, row.pollen_like, *labels, confidence, row.model_id, row.image is not None, row.pores_um)
+    return GrainEntry(*place, row.pollen_like, *labels, confidence, row.model_id, row.image is not None)
 
 
 def list_grains(

@@ -19,7 +19,6 @@ from pollenmon.monitor.store.schema import upsert
 from pollenmon.monitor.store.series import lock_series
 from pollenmon.monitor.store.stations import use_instrument_series
 from pollenmon.monitor.store.tables.samples import fields, models, particles, samples
-from pollenmon.stack import Vector
 
 _GROWTH_BETWEEN_TALLIES = 1.05
 """A tally reads the whole sample, so one after each of thousands of fields would take quadratic time."""
@@ -47,8 +46,6 @@ class Judged(Protocol):
     def verdict(self) -> Verdict | None: ...
     @property
     def embedding(self) -> NDArray[np.float32] | None: ...
-    @property
-    def pores_um(self) -> tuple[Vector, ...] | None: ...
 
 
 _s = samples.c
@@ -146,7 +143,6 @@ def _judgement(judged: Judged, model_id: str | None, has_image: bool) -> dict[st
         "confidence": float(verdict.confidence) if verdict else 0.0,
         "view": verdict and verdict.view,
         "model_id": model_id,
-        "pores_um": judged.pores_um,
         "embedding": None if embedding is None else embedding.astype("<f4").tobytes(),
     }
 

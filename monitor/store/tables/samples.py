@@ -97,7 +97,6 @@ particles = Table(
     Column("corrected_label", Text),  # A person's, also where they only confirmed.
     Column("image", Text),  # Under the station's image folder. Null if never kept, or dropped.
     Column("image_weight", Double),  # How many particles this one's image stands for. Null if never kept.
-    Column("pores_um", JSON(none_as_null=True)),  # z, y, x from the image's first voxel.
     Column("embedding", LargeBinary),  # float32; only with an image.
     Index(None, "sample_id", "id"),
     Index(None, "station_id", "id"),

@@ -10,13 +10,12 @@ from pollenmon.monitor.analysis.field import Field
 from pollenmon.monitor.analysis.harvest import Harvest
 from pollenmon.monitor.analysis.labels import taxa_of, weights_by_class
 from pollenmon.monitor.recognition.frames import Rectangle, extent_of
-from pollenmon.monitor.recognition.landmarks.filter import BesselFilter
 from pollenmon.monitor.recognition.plan import plan_field
 from pollenmon.monitor.recognition.survey import flattened
 from pollenmon.monitor.training.options import TrainOptions
 from pollenmon.monitor.training.reference import Example
 from pollenmon.monitor.training.train import train
-from tests.monitor.analysis.shells import VOXEL, birch, droplet, grass, shell_model, slide_view
+from tests.monitor.analysis.shells import birch, droplet, grass, shell_model, slide_view
 from tests.monitor.recognition.phantoms import Shell, field_of
 
 SHELLS = [birch(1035, 2035), grass(1080, 2060), birch(1080, 2086), birch(1012, 2090), droplet(1040, 2080, 6)]
@@ -104,24 +103,6 @@ def test_a_kept_crop_is_judged_again_as_it_was_in_its_field(stack):
     for particle in analyse_field(Field(stacks=(stack,)), shell_model()).particles:
         again = rejudge(particle.crop, shell_model())
         assert (again.label, again.pollen_like) == (particle.label, particle.pollen_like)
-
-
-def test_grains_carry_their_pores_where_the_model_has_a_pore_filter():
-    def with_pore(shell, size_um):
-        pore = Shell(shell.y, shell.x + shell.diameter / 2 - 1, 3, brightness=1.6, inside=1, height=shell.centre[0])
-        return field_of([shell, pore], size_um), np.array(pore.centre)
-
-    example, pore_um = with_pore(birch(15, 15), (30, 30, 32))
-    pores = BesselFilter(order=2, voting=(1,), features=(1,)).fit(example.voxels, [pore_um / VOXEL], VOXEL)
-    examples = [
-        Example(label, with_pore(kind(19, 19, scale), (38, 38, 40))[0])
-        for label, kind in (("a", birch), ("b", grass))
-        for scale in np.linspace(0.92, 1.08, 6)
-    ]
-    stack, pore_um = with_pore(birch(40, 45), (30, 90, 90))
-    model = train(examples, TrainOptions(pores=pores.to_arrays()))
-    (grain,) = analyse_field(Field(stacks=(stack,)), model).particles
-    assert np.add(grain.crop.origin_um, grain.pores_um[0]) == pytest.approx(pore_um, abs=1.5)
 
 
 def test_a_grain_with_lobes_is_one_where_the_model_knows_it_whole():
