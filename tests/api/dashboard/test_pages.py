@@ -1,15 +1,16 @@
 import csv
 import re
+from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
-from sqlalchemy import update
 
 from pollenmon.monitor.aerobiology.intervals import DAY_US, Day, to_us
+from pollenmon.monitor.station.scanning.faults import ScanFault
+from pollenmon.monitor.station.status import Condition
 from pollenmon.monitor.store.imports import import_values
-from pollenmon.monitor.store.tables.samples import particles
 from tests.api.dashboard.site import running_site
 from tests.monitor.station.harness import at, wait_until
 from tests.monitor.store.filling import add_sample, add_station
@@ -60,6 +61,7 @@ def test_now_shows_the_values_and_follows_the_station(site, visit):
     row = page.get_by_role("row").filter(has_text="Betula")
     expect(row).to_contain_text(f"–{latest['upper']:.0f}")
     assert float(row.locator(".reading").inner_text()) == pytest.approx(latest["concentration"], abs=0.5)
+    expect(row.locator(".bars path")).to_have_attribute("d", re.compile("M115 24h"))  # The last hour of 24.
 
 
 def test_page_says_when_it_has_lost_the_station(site, visit):
@@ -118,6 +120,14 @@ def test_health_logs_the_fault_and_sets_the_mode(site, visit):
     site.run(hours=1)
 
 
+def test_health_marks_the_part_that_a_condition_names(site, visit, monkeypatch):
+    report = site.station.live_report()
+    conditions = [ScanFault("lamp_dead", "dark").condition, Condition("source_stalled", "fault", "stuck", "Restart.")]
+    monkeypatch.setattr(site.station, "live_report", lambda: replace(report, conditions=conditions))
+    devices = visit(site, "health").get_by_role("list", name="Devices").get_by_role("listitem")
+    expect(devices.filter(has_text="fault")).to_have_text(["Lamp: fault", "Daemon: fault"])
+
+
 def test_gallery_relabels_in_bulk_by_key_and_undoes(site, visit):
     page, before = visit(site, "review/gallery?label=betula"), birch_count(site)
     expect(page.get_by_role("button", name="8 Debris")).to_be_enabled()
@@ -138,16 +148,16 @@ def test_gallery_relabels_in_bulk_by_key_and_undoes(site, visit):
 
 def test_one_grain_is_focused_through_compared_and_labelled(site, visit):
     grain = next(g for g in site.get("/api/v1/review/grains", label="betula")["items"] if has_stack(site, g["id"]))
-    with site.station.store.write() as db:
-        db.execute(update(particles).where(particles.c.id == grain["id"]).values(pores_um=[(9, 4, 12), (14, 20, 6)]))
+    detail = site.get(f"/api/v1/grains/{grain['id']}")
     page = visit(site, f"review/gallery?label=betula&grain={grain['id']}")
     dialog = page.get_by_role("dialog", name=f"Particle {grain['id']}")
     expect(dialog.get_by_role("img", name="Side view")).to_have_count(2)
     expect(dialog.locator(".neighbours li").first).to_have_text("Betula")
 
     pores = dialog.locator(".above .pore")
-    expect(pores).to_have_count(2)
-    assert [float(pores.first.get_attribute(name)) for name in ("cy", "cx")] == pytest.approx([4.2, 12.2])
+    expect(pores).to_have_count(len(detail["pores_um"]))
+    drawn = [float(pores.first.get_attribute(name)) for name in ("cy", "cx")]
+    assert drawn == pytest.approx(np.add(detail["pores_um"][0][1:], 0.2))
 
     plane = dialog.locator(".window").get_attribute("viewBox")
     page.keyboard.press("ArrowUp")
@@ -234,3 +244,5 @@ def test_every_page_fits_a_phone_in_the_dark(site, visit):
         expect(page.locator(".card").first).to_be_visible()
         expect(page.locator("[aria-busy]")).to_have_count(0)
         assert page.evaluate("() => document.documentElement.scrollWidth") <= 360, path
+        cut_off = "() => [...document.querySelectorAll('td button')].some((b) => b.getBoundingClientRect().right > 360)"
+        assert not page.evaluate(cut_off), path

@@ -1,5 +1,5 @@
 import { useResource } from "../api.js";
-import { MISSING, fixed, plural } from "../format.js";
+import { MISSING, fixed } from "../format.js";
 import { Badge, Card, Heading, Simulated, Table, Tile, loaded } from "../parts/basics.js";
 import { Standing, UNIT, age, leading, reading, taxonName, totalOf, verdict } from "../parts/values.js";
 import { href, queryString } from "../route.js";
@@ -47,14 +47,13 @@ export function Network({ stations }) {
   function draw({ items }) {
     const fresh = items.filter((current) => !current.stale && totalOf(current)?.concentration != null);
     const [highest] = fresh.toSorted((a, b) => totalOf(b).concentration - totalOf(a).concentration);
-    const stale = items.filter((current) => current.stale).length;
     return html`<div class="tiles">
         <${Tile} label="Stations" value=${fixed(items.length)}>In this database<//>
         <${Tile} label="Reporting" value=${fixed(fresh.length)}>With a current value<//>
         <${Tile}
           label="Not reporting"
           value=${fixed(items.length - fresh.length)}
-        >${plural(stale, "station")} stale or silent<//>
+        >Stale, or with no value<//>
         <${Tile}
           label="Highest total"
           value=${reading(highest && totalOf(highest), highest?.flags)}

@@ -1,5 +1,5 @@
 import { LIVE_S, session, url, useResource } from "../api.js";
-import { MISSING, amount, fixed, period, plural, zone } from "../format.js";
+import { MISSING, amount, fixed, period, plural, sentence, zone } from "../format.js";
 import { Card, Empty, Heading, Notice, Tile, loaded } from "../parts/basics.js";
 import { Icon } from "../parts/icon.js";
 import {
@@ -74,6 +74,6 @@ export function Now({ station, health: { data: health } }) {
   >
       ${latest && html`<${Standing} of=${latest} />`}
     <//>
-    ${fault && html`<${Notice} tone="fault">${fault.message}. <a href=${href("health")}>What to do</a><//>`}
+    ${fault && html`<${Notice} tone="fault">${sentence(fault.message)}. <a href=${href("health")}>What to do</a><//>`}
     ${loaded(resource, draw)}`;
 }

@@ -13,10 +13,14 @@ const TABS = [
   ["trail", "Trail"],
 ];
 
+const DETAILS = {
+  gallery: "The most doubtful particles come first. A label revises the published value.",
+  audit: "Particles come in random order. A label revises the published value.",
+  periods: "A correction revises the published values.",
+  trail: "Any edit can be undone, in any order.",
+};
+
 export const Review = ({ tab = "gallery", query }) =>
-  html`<${Heading}
-    title="Review"
-    detail="The most doubtful particles come first. A label revises the published value."
-  />
+  html`<${Heading} title="Review" detail=${DETAILS[tab]} />
     <${Tabs} page="review" current=${tab} tabs=${TABS} />
     <${SECTIONS[tab] ?? Particles} query=${query} />`;

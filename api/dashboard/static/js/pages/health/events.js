@@ -14,7 +14,7 @@ const COLUMNS = [
   ["Kind", kind, "narrow"],
   [
     "Event",
-    (event) => html`${event.message} ${event.made_by && html`<span class="muted">· ${event.made_by}</span>`}`,
+    (event) => html`${sentence(event.message)} ${event.made_by && html`<span class="muted">· ${event.made_by}</span>`}`,
     "prose",
   ],
 ];

@@ -1,4 +1,4 @@
-import { LIVE_S, url, useResource } from "../../api.js";
+import { url, useResource } from "../../api.js";
 import { DAY_MS, MISSING, amount, sentence } from "../../format.js";
 import { Card, Table } from "../../parts/basics.js";
 import { Icon } from "../../parts/icon.js";
@@ -8,6 +8,7 @@ import { html, useState } from "../../view.js";
 
 const TREND_SAMPLES = 3;
 const AT_FIRST = 10;
+const EARLIER_S = 30;
 
 /** The last three samples against the three before. A difference within the counting error is no trend. */
 function trend(items) {
@@ -51,9 +52,14 @@ function Bars({ items, end }) {
 export function Taxa({ current, taxa }) {
   const [all, setAll] = useState(false);
   const end = Date.parse(current.end);
-  const span = { start: new Date(end - DAY_MS).toISOString(), end: current.end };
-  const recent = useResource(url("concentrations", span), { everyS: LIVE_S, keep: true }).data?.items ?? [];
-  const itemsOf = (value) => recent.filter((item) => item.taxon === value.taxon);
+  const span = { start: new Date(Math.min(end - DAY_MS, Date.parse(current.start) - 1000)).toISOString(), end: current.start };
+  const resource = useResource(url("concentrations", span), { everyS: EARLIER_S, allPages: true, keep: true });
+  const earlier = (resource.data?.items ?? []).filter((item) => Date.parse(item.start) < Date.parse(current.start));
+  // The newest sample is taken from `current`, so that a row's last bar and its trend always agree with its number.
+  const itemsOf = (value) => [
+    ...earlier.filter((item) => item.taxon === value.taxon),
+    { ...value, start: current.start, end: current.end },
+  ];
   const english = (value) => taxa?.items.find((taxon) => taxon.id === value.taxon)?.english;
   const count = (value) => itemsOf(value).reduce((sum, item) => sum + item.count, 0);
   const rows = current.values.toSorted((a, b) => b.concentration - a.concentration || count(b) - count(a));
@@ -62,7 +68,7 @@ export function Taxa({ current, taxa }) {
   const name = (value) => html`<a href=${href("history", { taxa: value.taxon })}>${taxonName(value.taxon)}</a>
     <span class="note common">${english(value)}</span>`;
   const concentration = (value) => html`<strong class="reading">${reading(value, current.flags)}</strong>
-    <span class="note interval phone">${interval(value)}</span>`;
+    <span class="note interval phone">${value.lower != null && interval(value)}</span>`;
   const columns = [
     ["Taxon", name, "whole"],
     [UNIT, concentration, "number"],

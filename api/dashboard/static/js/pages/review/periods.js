@@ -66,7 +66,6 @@ const sampleColumns = (correct) => [
   [
     "Sample",
     (sample) => html`<a href=${href("review/gallery", { sample: sample.id })}>${period(sample.start, sample.end)}</a>`,
-    "whole",
   ],
   ["Air analysed", (sample) => `${fixed(1000 * sample.analysed_volume_m3, 1)} L`, "number desk"],
   ["Fields", (sample) => fixed(sample.fields), "number desk"],

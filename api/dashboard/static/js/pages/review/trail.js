@@ -1,5 +1,5 @@
 import { session, url, useResource } from "../../api.js";
-import { fixed, moment, words } from "../../format.js";
+import { fixed, moment, plural, words } from "../../format.js";
 import { Card, Empty, Table, loaded } from "../../parts/basics.js";
 import { undo } from "../../parts/labelling.js";
 import { setQuery } from "../../route.js";
@@ -7,14 +7,17 @@ import { html } from "../../view.js";
 
 const undoing = (edit) =>
   edit.undone_by
-    ? html`<span class="note">Undone by ${edit.undone_by}, ${moment(edit.undone)}</span>`
+    ? html`<span class="note">Undone<span class="desk"> by ${edit.undone_by}, ${moment(edit.undone)}</span></span>`
     : html`<button disabled=${!session.operator} onClick=${() => undo(edit.id)}>Undo</button>`;
 
+const labelOf = (edit) => html`${edit.label ? words(edit.label) : "Confirmed"}
+  <span class="note phone">${plural(edit.particles, "particle")}</span>`;
+
 const COLUMNS = [
-  ["When", (edit) => moment(edit.made), "whole"],
-  ["Who", (edit) => edit.operator],
-  ["Label", (edit) => (edit.label ? words(edit.label) : "Confirmed")],
-  ["Particles", (edit) => fixed(edit.particles), "number"],
+  ["When", (edit) => html`${moment(edit.made)} <span class="note phone">${edit.operator}</span>`, "prose"],
+  ["Who", (edit) => edit.operator, "desk"],
+  ["Label", labelOf],
+  ["Particles", (edit) => fixed(edit.particles), "number desk"],
   [html`<span class="unseen">Undo</span>`, undoing, "end"],
 ];
 
