@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
+from pollenmon.monitor.recognition.padding import without_padding
 from pollenmon.monitor.stacks.reading import ReadOptions, read_stack
 from pollenmon.monitor.training.reference import Example
 from pollenmon.pool import usable_cores
@@ -18,7 +19,8 @@ Result = TypeVar("Result")
 
 
 def stack_of(example: Example, reading: ReadOptions) -> Stack:
-    return read_stack(example.source, reading) if isinstance(example.source, Path) else example.source
+    source = example.source
+    return without_padding(read_stack(source, reading) if isinstance(source, Path) else source)
 
 
 def _each(function: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:
