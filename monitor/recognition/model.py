@@ -16,6 +16,8 @@ from pollenmon.monitor.recognition.verdict import UNKNOWN, ClassInfo, Verdict, V
 from pollenmon.stack import Modality, Stack, Vector
 
 _LEAST_WEIGHT = 1e-6
+_COUNTED_DOUBT = 0.01
+"""Of the doubt that a part allows, the share that settles a counted class. Those are few, so stacks cost little."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +103,8 @@ class Model:
         best, plain_best = int(weighted.argmax()), int(plain.argmax())
         resembles = (novelty <= 1) & (description.body is None or description.body.found)
         info = self.by_label[part.labels[best]] if resembles[best] else ClassInfo(UNKNOWN, pollen=False)
-        sure = bool(resembles[best]) and min(plain[best], weighted[best]) > part.sure_above
+        allowed_doubt = (1 - part.sure_above) * (_COUNTED_DOUBT if info.pollen else 1)
+        sure = bool(resembles[best]) and 1 - min(plain[best], weighted[best]) < allowed_doubt
         return Verdict(
             label=info.label,
             best_guess=part.labels[best],

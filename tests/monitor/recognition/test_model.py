@@ -46,6 +46,18 @@ def test_a_prior_never_forces_an_object_into_a_class_that_it_does_not_resemble()
     assert (verdict.best_guess, verdict.label, verdict.unweighted_label) == ("betula", "unknown", "spores")
 
 
+def test_a_survey_must_be_surer_of_a_counted_class_than_of_another():
+    def settled(shape, doubt_times):
+        stack = example_of(shape, 100)
+        picture = replace(stack, voxels=stack.voxels.mean(axis=0, keepdims=True))
+        model = shape_model()
+        sure_above = 1 - doubt_times * (1 - model.judge(picture).confidence)
+        return replace(model, image=replace(model.image, sure_above=sure_above)).judge(picture).settled
+
+    assert [settled("filled", times) for times in (0.5, 2)] == [False, True]
+    assert [settled("smooth", times) for times in (2, 200)] == [False, True]
+
+
 def test_a_survey_settles_a_clear_object_and_not_a_strange_one():
     def survey(stack):
         return shape_model().judge(replace(stack, voxels=stack.voxels.mean(axis=0, keepdims=True)))
