@@ -29,6 +29,10 @@ def slide_name(station: Station, sample_key: str) -> str:
     return f"{station.code}/{sample_key}"
 
 
+def exported_name(station: Station, kept: Kept) -> str:
+    return f"{station.code}-{kept.id}{STACK_SUFFIX}"
+
+
 def reference_classes(station: Station) -> list[ReferenceClass]:
     """What a person called unknown is no class."""
     taxa = known_taxa(station)
@@ -58,7 +62,7 @@ def _files(station: Station, images: list[Kept], progress: Progress) -> Iterator
         stack, file = read_image(station.data_dir, kept.image), io.BytesIO()
         notes = {**stack.notes, "slide": slide_name(station, kept.sample_key)}
         encode_stack(file, replace(stack, notes=notes), compress=True)
-        yield f"{kept.label}/{station.code}-{kept.id}{STACK_SUFFIX}", file.getvalue()
+        yield f"{kept.label}/{exported_name(station, kept)}", file.getvalue()
         progress("Exporting", done, len(images))
 
 

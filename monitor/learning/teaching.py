@@ -10,7 +10,7 @@ from pollenmon.errors import ConflictError
 from pollenmon.monitor.learning.audits import weighted_answers
 from pollenmon.monitor.learning.comparison import Pair, compare, slides_of
 from pollenmon.monitor.learning.inspection import active_model
-from pollenmon.monitor.learning.reference import reference_images, slide_name
+from pollenmon.monitor.learning.reference import exported_name, reference_images, slide_name
 from pollenmon.monitor.learning.results import Comparison
 from pollenmon.monitor.learning.vocabulary import known_taxa
 from pollenmon.monitor.recognition.model import Model
@@ -18,7 +18,7 @@ from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.station.models import install_model
 from pollenmon.monitor.store.images import image_path
 from pollenmon.monitor.training.census import LEAST_EXAMPLES
-from pollenmon.monitor.training.reference import Example, Reference, read_reference
+from pollenmon.monitor.training.reference import Example, Reference, class_key, read_reference
 from pollenmon.monitor.training.train import TrainOptions, train
 from pollenmon.monitor.training.work import Workers
 from pollenmon.progress import Progress
@@ -41,19 +41,23 @@ def training_reference(station: Station, held_back: set[str]) -> Reference:
     base = read_reference(folder) if folder else Reference(())
     spelt = {taxon_id(example.label): example.label for example in base.examples}
     by_class: dict[str, list[Example]] = defaultdict(list)
-    for kept in reference_images(station):
+    for kept in (labelled := reference_images(station)):
         label, slide = spelt.get(taxon_id(kept.label), kept.label), slide_name(station, kept.sample_key)
         if slide not in held_back and len(by_class[label]) < MOST_PER_CLASS:
             by_class[label].append(
                 Example(label, image_path(station.data_dir, kept.image), f"particle {kept.id}", slide)
             )
+    # An exported particle would stand twice, and the model would take all but exact copies for unknown.
+    exported = {exported_name(station, kept) for kept in labelled}
     for example in base.examples:
-        by_class[example.label].append(example)
+        if example.title not in exported:
+            by_class[example.label].append(example)
     usable = {label: own for label, own in by_class.items() if len(own) >= LEAST_EXAMPLES}
     if len(usable) < 2:
         aside = f", outside the {len(held_back)} audited samples that are held back" if held_back else ""
         raise ConflictError(f"training needs two labels with at least {LEAST_EXAMPLES} particles each{aside}")
-    not_pollen = base.not_pollen | (usable.keys() - spelt.values() - known_taxa(station))
+    marked = {label for label in usable if class_key(label) in map(class_key, base.not_pollen)}
+    not_pollen = frozenset(marked | (usable.keys() - spelt.values() - known_taxa(station)))
     return replace(base, examples=tuple(one for own in usable.values() for one in own), not_pollen=not_pollen)
 
 

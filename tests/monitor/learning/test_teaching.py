@@ -5,11 +5,12 @@ import pytest
 
 from pollenmon.monitor.learning import teaching
 from pollenmon.monitor.learning.candidates import Training, list_candidates
+from pollenmon.monitor.learning.reference import export_reference
 from tests.api.rest.serving import all_items, client_for
 from tests.monitor.store.filling import START, add_sample, field_result
 
 
-def test_own_labels_join_the_configured_reference_however_large_it_is(tmp_path, monkeypatch):
+def test_own_labels_join_the_configured_reference_once_however_large_it_is(tmp_path, monkeypatch):
     monkeypatch.setattr(teaching, "MOST_PER_CLASS", 4)
     for name in ("Birke", "Quercus", "Soot"):
         (folder := tmp_path / "atlas" / name).mkdir(parents=True)
@@ -20,6 +21,8 @@ def test_own_labels_join_the_configured_reference_however_large_it_is(tmp_path, 
         field = field_result({"betula": 6, "alnus": 3, "corylus": 2, "debris": 3}, confidence=0.5)
         add_sample(station.store, station.id, START, field, data_dir=station.data_dir)
         client.post("/api/v1/labels", json={"grains": [g["id"] for g in all_items(client, "/api/v1/review/grains")]})
+        export_reference(station, tmp_path / "export")
+        (tmp_path / "export/alnus").rename(tmp_path / "atlas/alnus")
 
         reference = teaching.training_reference(station, held_back=set())
     examples = Counter(example.label for example in reference.examples)
