@@ -60,9 +60,10 @@ def test_droplets_of_a_grains_size_are_no_sign_of_drift_but_strange_shells_are()
 
 
 @pytest.mark.parametrize("pre_recognition", [False, True])
-def test_a_survey_and_its_planned_stacks_give_what_the_whole_stack_gives(stack, pre_recognition):
-    bold = replace(shell_model(), image=replace(shell_model().image, sure_above=0))
-    plan = plan_field(stack, bold, pre_recognition)
+def test_a_survey_and_its_planned_stacks_give_what_the_whole_stack_gives(stack, pre_recognition, monkeypatch):
+    # From so few examples, a model is never sure enough to settle a grain.
+    monkeypatch.setattr("pollenmon.monitor.recognition.model._COUNTED_DOUBT", 1)
+    plan = plan_field(stack, shell_model(), pre_recognition)
     field = Field(flattened(stack), tuple(window(stack, region.bounds) for region in plan.regions))
     result = analyse_field(field, shell_model())
     assert labels(result) == ["betula", "betula", "poaceae", "unknown"]
