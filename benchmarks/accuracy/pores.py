@@ -13,7 +13,7 @@ from pollenmon.monitor.recognition.landmarks.presets import preset
 from pollenmon.monitor.training.landmarks import evaluate_filters, save_curves
 
 TESTED = 14
-PUBLISHED = {"gamma": 1.0, "size_spread": 0.0}
+PUBLISHED = {"gamma": 1.0, "size_spread": 0.0, "dimmest": 1.0, "centring": 0.0}
 HARMONIC_ETA_UM = {"betula": 2.86, "artemisia": 3.27, "alnus": 2.86}
 
 

@@ -73,6 +73,8 @@ def train(
     features: Annotated[str | None, typer.Option(help="The feature frequencies: 1,3.")] = None,
     gamma: Annotated[float | None, typer.Option(help="The power of the gray values: 0.5. The paper has 1.")] = None,
     size_spread: Annotated[float | None, typer.Option(help="Learn at other sizes too: 0.15, or 0 for none.")] = None,
+    dimmest: Annotated[float | None, typer.Option(help="Even out brightness down to this share; 1 for not.")] = None,
+    centring: Annotated[float | None, typer.Option(help="Pull maxima onto the marks: 3000, or 0 for not.")] = None,
     ridge: Annotated[float | None, typer.Option(help="The fit's regularisation.")] = None,
     points_unit: Unit = None,
     voxel_size: VoxelSize = None,
@@ -86,6 +88,7 @@ def train(
     from pollenmon.monitor.store.filter_files import save_filter
 
     given = {"order": order, "sigma_um": sigma, "gamma": gamma, "size_spread": size_spread, "ridge": ridge}
+    given |= {"dimmest": dimmest, "centring": centring}
     chosen = given | {"voting": _frequencies(voting), "features": _frequencies(features)}
     detector = preset(basis, eta, **{name: value for name, value in chosen.items() if value is not None})
     labelled = list(_labelled(pairs, read_options(voxel_size, channel, scene, time), points_unit))

@@ -4,7 +4,7 @@ The kernel is even and holds only low frequencies, so a short series of cosines 
 convolution a product. Three small matrices then do the work of an FFT, and resample on the way.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,10 +36,13 @@ def _series(positions: NDArray[Any], waves: NDArray[np.float64]) -> NDArray[np.f
     return np.asarray(np.cos(np.outer(positions, waves) - phases))
 
 
-def _transform(values: Floats, matrices: Sequence[Floats]) -> Floats:
+def transform(values: Floats, matrices: Sequence[Floats], out: Floats | None = None) -> Floats:
+    """Multiply by one matrix along each axis."""
     along_z, along_y, along_x = matrices
     planes = along_y @ (values.reshape(-1, values.shape[2]) @ along_x.T).reshape(*values.shape[:2], -1)
-    return (along_z @ planes.reshape(len(planes), -1)).reshape(-1, *planes.shape[1:])
+    rows = None if out is None else out.reshape(len(out), -1)
+    result: Floats = np.matmul(along_z, planes.reshape(len(planes), -1), out=rows)
+    return result.reshape(-1, *planes.shape[1:])
 
 
 class Convolution:
@@ -72,7 +75,7 @@ class Convolution:
         return np.asarray(np.cos(np.outer(waves, offsets * step)) @ _cubic(offsets) / parts)
 
     def analyse(self, values: Floats) -> Floats:
-        return _transform(values, self._analysis)
+        return transform(values, self._analysis)
 
     def kernel(self, frequency: float) -> Floats:
         """What the result of `analyse` is multiplied by."""
@@ -84,11 +87,17 @@ class Convolution:
             self._spectra[frequency] = spectrum
         return self._spectra[frequency]
 
-    def synthesise(self, spectrum: Floats) -> Floats:
-        return _transform(spectrum, self._synthesis)
+    def synthesise(self, spectrum: Floats, out: Floats | None = None) -> Floats:
+        return transform(spectrum, self._synthesis, out)
 
-    def probe(self, points: NDArray[np.float64]) -> Floats:
-        """What a spectrum is multiplied by and summed with, to add up its values at points among the target's."""
-        points = points[np.all((self._reached[0] <= points) & (points <= self._reached[1]), axis=1)]
-        z, y, x = (_series(positions, waves) for positions, waves in zip(points.T, self._waves, strict=True))
-        return np.asarray(np.einsum("pi,pj,pk->ijk", z, y, x, optimize=True), np.float32)
+    def sampler(self, points: NDArray[np.float64]) -> Callable[[Floats], Floats]:
+        """Like `synthesise`, but for single points among the target's."""
+        reached = np.all((self._reached[0] <= points) & (points <= self._reached[1]), axis=1)
+        z, y, x = (_series(at, waves).astype("f4") for at, waves in zip(points[reached].T, self._waves, strict=True))
+
+        def sample(spectrum: Floats) -> Floats:
+            values = np.zeros(len(points), np.float32)
+            values[reached] = (y[:, None] @ np.tensordot(z, spectrum, 1) @ x[..., None]).ravel()
+            return values
+
+        return sample

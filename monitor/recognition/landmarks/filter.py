@@ -47,6 +47,10 @@ class BesselFilter:
     """The power that gray values are raised to. At 0.5 the response is linear in them, so fading matters less."""
     size_spread: float = 0.0
     """Also learn from copies of each stack that are this much larger and smaller, at three times the cost."""
+    dimmest: float = 1.0
+    """Below 1, each place is scaled by its own brightness, down to this share of the whole stack's."""
+    centring: float = 0.0
+    """How much the fit insists that the response has its top at each landmark, and is not just high there."""
     tile: int = 128
     """The longest side that is worked on at once. It changes the memory needed, not the result."""
     weights: NDArray[np.float64] | None = field(default=None, repr=False)
@@ -67,7 +71,8 @@ class BesselFilter:
             )
         if not 0 < self.ridge < np.inf or not 0 < self.gamma <= 2 or self.tile < 8:
             raise InputError("the ridge must be above zero, gamma between 0 and 2, and a tile at least 8 voxels")
-
+        if not 0 < self.dimmest <= 1 or not 0 <= self.centring < np.inf:
+            raise InputError("the dimmest share must be above 0 and at most 1, and the centring at least 0")
         if not 0 <= self.size_spread <= 1:
             raise InputError(f"the size spread must be between 0 and 1, not {self.size_spread}")
 
@@ -92,7 +97,8 @@ class BesselFilter:
         if not any(len(landmarks) for _, landmarks in labelled):
             raise InputError("there is no landmark to learn from")
         design = self._design()
-        self.weights = fitting.solve(design, *fitting.normal_equations(design, labelled, progress), self.ridge)
+        gram, sums = fitting.normal_equations(design, labelled, self.centring, progress)
+        self.weights = fitting.solve(design, gram, sums, self.ridge)
         self._calibrate(labelled)
         return self
 
@@ -114,6 +120,7 @@ class BesselFilter:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        arrays = {"dimmest": np.array(cls.dimmest), "centring": np.array(cls.centring), **arrays}
         names = [entry.name for entry in fields(cls) if entry.name != "tile"]
         if any(name not in arrays for name in ("filter_version", *names)):
             raise InputError("this is not a landmark filter")
@@ -142,7 +149,7 @@ class BesselFilter:
                 f"voxels of {voxel_size_um} µm are too coarse for a filter that works at {self.voxel_um:.3g} µm:"
                 " check the voxel size, or train with a larger eta and sigma"
             )
-        gray = Gray.of(np.asarray(volume), steps, self.gamma)
+        gray = Gray.of(np.asarray(volume), steps, self.gamma, self.dimmest)
         if np.prod(gray.extent, dtype=float) > MAX_WORKING_VOXELS:
             raise InputError(f"at {self.voxel_um:.3g} µm the stack has more than {MAX_WORKING_VOXELS:,.0f} voxels")
         return gray

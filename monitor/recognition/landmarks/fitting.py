@@ -19,6 +19,8 @@ _STRIDE = 2
 """The response is so smooth that every other voxel gives its sum of squares."""
 _COLUMN_BYTES = 220e6
 _CHANNELS = 4
+_STENCIL = np.concatenate([np.zeros((1, 3)), np.eye(3) / 2, -np.eye(3) / 2])
+"""Where the response is read around a landmark, for its height and its slope."""
 
 
 def _selections(design: Design) -> Iterator[tuple[int, NDArray[np.int64], Matrix]]:
@@ -36,24 +38,30 @@ def _shape(design: Design) -> tuple[int, int, int]:
 
 
 def _columns(design: Design, gray: Gray, target: Axes, landmarks: Matrix) -> tuple[Floats, Matrix]:
-    """The response that each weight alone gives on the target grid, and its sum over the landmarks."""
+    """The response that each weight alone gives on the target grid, and on the stencil around each landmark."""
     columns = np.zeros((*_shape(design), *map(len, target)), np.float32)
-    sums = np.zeros(_shape(design))
+    points = (_STENCIL[:, None] + landmarks).reshape(-1, 3)
+    samples = np.zeros((*_shape(design), len(points)))
     for tile in tiles(design, gray, target):
-        probe = tile.voting.probe(landmarks)
+        sample = tile.voting.sampler(points)
         for frequency, products, weights in _selections(design):
             for product, votes in zip(products, tile.spectra(weights), strict=True):
                 for number, k in enumerate(design.voting):
                     spectrum = votes * tile.voting.kernel(k)
                     columns[frequency, product, number][tile.reached] += tile.voting.synthesise(spectrum)
-                    sums[frequency, product, number] += np.vdot(probe, spectrum)
-    return columns.reshape(sums.size, -1), sums.ravel()
+                    samples[frequency, product, number] += sample(spectrum)
+    size = int(np.prod(_shape(design)))
+    return columns.reshape(size, -1), samples.reshape(size, len(_STENCIL), len(landmarks))
 
 
 def normal_equations(
-    design: Design, examples: Sequence[tuple[Gray, Matrix]], progress: Progress
+    design: Design, examples: Sequence[tuple[Gray, Matrix]], centring: float, progress: Progress
 ) -> tuple[Matrix, Matrix]:
-    """For a label image that is one at each landmark, given in working voxels, and zero elsewhere."""
+    """For a label image that is one at each landmark, given in working voxels, and zero elsewhere.
+
+    That alone rewards a high response at a landmark, though its top may lie a voxel away, towards whatever casts the
+    most votes. So the squared slope at each landmark is a cost too, with the weight `centring`.
+    """
     size = int(np.prod(_shape(design)))
     side = max(int(np.cbrt(_COLUMN_BYTES / 4 / size)), 32)
     gram, sums = np.zeros((size, size)), np.zeros(size)
@@ -66,8 +74,10 @@ def normal_equations(
         progress("fitting", done, len(parts))
         owners = np.clip(landmarks, 0, gray.extent - 1)
         own = landmarks[np.all((low <= owners) & (owners < high), axis=1)]
-        columns, at_landmarks = _columns(design, gray, [np.arange(a, b, _STRIDE) for a, b in np.c_[low, high]], own)
-        sums += at_landmarks
+        columns, around = _columns(design, gray, [np.arange(a, b, _STRIDE) for a, b in np.c_[low, high]], own)
+        sums += around[:, 0].sum(axis=1)
+        slopes = (around[:, 1:4] - around[:, 4:]).reshape(size, -1)
+        gram += centring * (slopes @ slopes.T)
         for start in range(0, columns.shape[1], 4096):
             chunk = columns[:, start : start + 4096].astype(np.float64)
             gram += _STRIDE**3 * (chunk @ chunk.T)

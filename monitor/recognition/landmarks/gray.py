@@ -7,22 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pollenmon.errors import InputError
-
-Floats = NDArray[np.float32]
+from pollenmon.monitor.recognition.landmarks.brightness import Brightness, binned
+from pollenmon.monitor.recognition.landmarks.convolution import Floats
 
 _SURVEY_VOXELS = 2e7
-
-
-def _binned(voxels: NDArray[Any], sides: NDArray[np.float64]) -> tuple[Floats, NDArray[np.int64]]:
-    """Block means, and the blocks' size in voxels."""
-    factors = np.clip(np.round(sides), 1, voxels.shape).astype(np.int64)
-    for axis, factor in enumerate(factors):
-        whole = np.moveaxis(voxels, axis, 0)[: voxels.shape[axis] // factor * factor]
-        total = whole[::factor].astype(np.float32)
-        for offset in range(1, factor):
-            total += whole[offset::factor]
-        voxels = np.moveaxis(total, 0, axis)
-    return voxels / np.float32(factors.prod()), factors
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,15 +23,17 @@ class Gray:
     background: float
     level: float
     gamma: float
+    local: Brightness | None
+    """Takes the place of `level`, where there is one."""
 
     @classmethod
-    def of(cls, voxels: NDArray[Any], steps: NDArray[np.float64], gamma: float) -> "Gray":
+    def of(cls, voxels: NDArray[Any], steps: NDArray[np.float64], gamma: float, dimmest: float) -> "Gray":
         """The level is the intensity-weighted mean of what stands out, which no empty margin changes."""
         if voxels.ndim != 3 or min(voxels.shape) < 2:
             raise InputError(f"landmarks are found in 3D stacks, but this image has the shape {voxels.shape}")
         # Of a large stack, every few rows tell as much and take little memory.
         skip = max(round((voxels.size / _SURVEY_VOXELS) ** 0.5), 1)
-        coarse = _binned(voxels[::skip, ::skip], 2 / steps / (skip, skip, 1))[0].ravel()
+        coarse = binned(voxels[::skip, ::skip], 2 / steps / (skip, skip, 1))[0].ravel()
         if not np.isfinite([voxels.min(), voxels.max()]).all():
             raise InputError("the stack holds values that are not finite")
         few = coarse[:: max(len(coarse) // 50_000, 1)]
@@ -54,7 +44,8 @@ class Gray:
         for _ in range(3):
             bright = coarse[coarse > level / 5].astype(np.float64)
             level = float(bright @ bright / bright.sum()) if len(bright) else 1.0
-        return cls(voxels, steps, background, level, gamma)
+        local = Brightness.of(voxels, steps, background, dimmest * level) if dimmest < 1 else None
+        return cls(voxels, steps, background, level, gamma, local)
 
     @property
     def extent(self) -> NDArray[np.int64]:
@@ -67,7 +58,7 @@ class Gray:
 
     def coarse(self, side: float) -> tuple[Floats, NDArray[np.int64]]:
         """The raw means over cells of about `side` working voxels, and the cells' size in the stack's voxels."""
-        return _binned(self.voxels, side / self.steps)
+        return binned(self.voxels, side / self.steps)
 
     def read(self, low: NDArray[Any], high: NDArray[Any]) -> tuple[Floats, list[NDArray[np.float64]]]:
         """The values between two corners in working voxels, and their positions along each axis."""
@@ -75,7 +66,7 @@ class Gray:
         stops = np.minimum(np.ceil(high / self.steps) + 2, self.voxels.shape).astype(int)
         values = self.voxels[tuple(map(slice, starts, stops))].astype(np.float32)
         values -= self.background
-        values /= self.level
+        values /= self.local.between(starts, stops) if self.local else self.level
         if self.gamma != 1:
             # Straight near zero, where a plain power would blow up the noise.
             values *= (np.abs(values) + 0.05) ** (self.gamma - 1)

@@ -12,8 +12,8 @@ _BASES: dict[str, dict[str, Any]] = {
     "bessel-features": {"sigma_um": 1.4, "voting": (0,)},
     "bessel-voting": {"sigma_um": 1.0, "features": (0,)},
 }
-# Stacks fade with depth, and one labelled object does not show how much others differ in size.
-_TOLERANT: dict[str, Any] = {"gamma": 0.5, "size_spread": 0.15}
+# Stacks fade with depth, objects differ in brightness, and one labelled object does not show how sizes differ.
+_TOLERANT: dict[str, Any] = {"gamma": 0.5, "size_spread": 0.15, "dimmest": 1 / 32, "centring": 3e3}
 
 
 def preset(basis: str = "bessel", eta_um: float = _PAPER_ETA_UM, **changes: Any) -> BesselFilter:

@@ -34,27 +34,30 @@ class _Chain:
     def __init__(self, channels: int, depths: Sequence[int], height: int, width: int) -> None:
         self._shape = (height // 2 + 2, width // 2)
         self.blocks = -(-self._shape[0] * self._shape[1] // LANES)
-        self._rings = [
-            list(_aligned(depth, channels, 2 * l + 1, 4, self.blocks * LANES)) for l, depth in enumerate(depths)
+        # One large allocation takes far fewer page faults than one for each rank.
+        ends = np.cumsum([depth * (2 * l + 1) for l, depth in enumerate(depths)])
+        parts = np.split(_aligned(ends[-1], channels, 4, self.blocks * LANES), ends[:-1])
+        rings = [part.reshape(-1, channels, 2 * l + 1, *part.shape[2:]) for l, part in enumerate(parts)]
+        self._rings = [list(ring) for ring in rings]
+        self._lattices = [
+            ring[:, :, :, :: _lattice_quarter(1)].reshape(*ring.shape[:3], 2, -1, LANES).transpose(0, 3, 4, 1, 2, 5)
+            for ring in rings
         ]
-
-    def plane(self, l: int, z: int) -> Floats:
-        plane: Floats = self._rings[l][z % len(self._rings[l])]
-        return plane
 
     def scalars(self, z: int) -> Floats:
         """A view of rank 0 as [channel, y parity, row, x parity, column]."""
-        values = self.plane(0, z)[:, 0, :, : self._shape[0] * self._shape[1]]
+        values: Floats = self._rings[0][z % len(self._rings[0])][:, 0, :, : self._shape[0] * self._shape[1]]
         return values.reshape(-1, 2, 2, *self._shape)[..., 1:-1, :].transpose(0, 1, 3, 2, 4)
 
     def lattice(self, l: int, z: int) -> Floats:
         """A view of the voxels that vote, as [block, channel, component, lane]."""
-        values = self.plane(l, z)[:, :, _lattice_quarter(z)]
-        return values.reshape(-1, 2 * l + 1, self.blocks, LANES).transpose(2, 0, 1, 3)
+        view: Floats = self._lattices[l][z % len(self._rings[l]), z % 2]
+        return view
 
     def derive(self, l: int, step: int, z: int, only: int = -1) -> None:
-        below, here, above = (self.plane(l, z + offset) for offset in (-1, 0, 1))
-        differentiate(below, here, above, self.plane(l + step, z), *derivative_terms(l, step), self._shape[1], only)
+        ring, derived = self._rings[l], self._rings[l + step]
+        below, here, above = ring[(z - 1) % len(ring)], ring[z % len(ring)], ring[(z + 1) % len(ring)]
+        differentiate(below, here, above, derived[z % len(derived)], *derivative_terms(l, step), self._shape[1], only)
 
 
 def evens_first(axis: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -99,7 +102,8 @@ def cast_votes(smoothed: Floats, voters: Sequence[slice], weights: NDArray[np.fl
     for z in range(voters[0].start - order, voters[0].stop + 2 * top + order):
         if z < voters[0].stop + order:
             up.scalars(z)[:] = smoothed.reshape(split)[:, z]
-            for l in range(order):
+            # Each rank begins two planes after the one below it.
+            for l in range(min(order, (z - voters[0].start + order) // 2)):
                 up.derive(l, +1, z - l - 1, _lattice_quarter(z - order) if l == order - 1 else -1)
         voting = z - order
         if voting < voters[0].start:

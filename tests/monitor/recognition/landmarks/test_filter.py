@@ -99,8 +99,35 @@ def test_anisotropic_stacks_give_the_same_landmarks(fitted, spacing):
 
 def test_gain_offset_and_noisy_margin_keep_the_scores(fitted):
     volume = holed_shell(6)[0]
-    recorded = np.random.default_rng(0).normal(100 + 900 * np.pad(volume, 20), 10).astype(np.uint16)
-    assert fitted.find(recorded)[:, 3] == pytest.approx(fitted.find(volume)[:, 3], rel=0.05)
+    assert fitted.find(recorded(900 * np.pad(volume, 20)))[:, 3] == pytest.approx(fitted.find(volume)[:, 3], rel=0.05)
+
+
+@pytest.fixture(scope="module")
+def default():
+    return preset(order=3, size_spread=0).fit(*holed_shell(0))
+
+
+def recorded(volume):
+    return np.random.default_rng(0).normal(500 + volume, 10).astype(np.uint16)
+
+
+def test_a_dim_object_is_found_beside_a_bright_one(default):
+    (bright, first), (dim, second) = holed_shell(1), holed_shell(2)
+    volume = recorded(np.pad(np.dstack([2000 * bright, np.zeros((52, 52, 12)), 250 * dim]), 4))
+    found = default.find(volume)
+    assert_finds(found, np.vstack([first, second + np.array([0, 0, 64])]) + 4, 1)
+    assert replace(default, tile=50).find(volume) == pytest.approx(found, abs=0.01)
+
+
+@pytest.mark.parametrize("shape", [(40, 60, 60), (2, 2, 2), (3, 40, 5)])
+def test_noise_alone_holds_no_landmark(default, shape):
+    assert len(default.find(recorded(np.zeros(shape)))) == 0
+
+
+def test_the_response_has_its_top_at_marks_that_lie_off_the_wall():
+    volume, holes = holed_shell(0)
+    marks = 25.5 + 1.15 * (holes - 25.5)
+    assert_finds(preset(order=3, size_spread=0).fit(volume, marks).find(volume), marks, 0.3)
 
 
 @pytest.mark.parametrize("basis", ["harmonic", "bessel-features", "bessel-voting"])
