@@ -34,7 +34,7 @@ def compare(name: str, imaging: Imaging, variety: Variety) -> None:
         return [arrangement(find_on_wall(detector, stack)[:, :3] * stack.spacing_um) for stack, _ in grains]
 
     marked = [(s.voxels, truth.pores_um / s.spacing_um, s.spacing_um) for s, truth in rendered("marked", 2)]
-    detector = preset(size_spread=0).fit_many(marked)
+    detector = preset(size_spread=0, dimmest=1, centring=0).fit_many(marked)
     known, new = rendered("reference", REFERENCE), rendered("tested", TESTED)
     model = train([Example(truth.kind, stack) for stack, truth in known])
     by_pores = LinearDiscriminantAnalysis("lsqr", "auto").fit(pores(known), [truth.kind for _, truth in known])

@@ -1,6 +1,7 @@
 """`pollenmon landmarks`: train, apply and score a detector of 3D landmarks."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -31,6 +32,14 @@ Pairs = Annotated[
 Unit = Annotated[
     Literal["voxel", "um"] | None, typer.Option("--points-unit", help="Of POINTS, where the file leaves it open.")
 ]
+
+
+def _one_thread() -> AbstractContextManager[object]:
+    """The filter's matrices are small: on a busy machine, BLAS threads wait far longer than they save."""
+    from threadpoolctl import threadpool_limits
+
+    limit: AbstractContextManager[object] = threadpool_limits(1)
+    return limit
 
 
 def _volume(path: Path, options: "ReadOptions") -> "Stack":
@@ -92,7 +101,7 @@ def train(
     chosen = given | {"voting": _frequencies(voting), "features": _frequencies(features)}
     detector = preset(basis, eta, **{name: value for name, value in chosen.items() if value is not None})
     labelled = list(_labelled(pairs, read_options(voxel_size, channel, scene, time), points_unit))
-    with progress_bars() as progress:
+    with progress_bars() as progress, _one_thread():
         detector.fit_many([(stack.voxels, points, stack.spacing_um) for stack, points in labelled], progress)
     save_filter(output, detector)
     count, simulated = sum(len(points) for _, points in labelled), any(stack.simulated for stack, _ in labelled)
@@ -118,7 +127,7 @@ def find(
 
     detector, options = load_filter(filter_path), read_options(voxel_size, channel, scene, time)
     columns, results, rows = ("z", "y", "x", "score"), [], []
-    with progress_bars() as progress:
+    with progress_bars() as progress, _one_thread():
         for done, path in enumerate(stacks):
             progress("Finding", done, len(stacks))
             stack = _volume(path, options)
@@ -150,7 +159,9 @@ def evaluate(
     from pollenmon.monitor.training.landmarks import evaluate_filters, save_curves
 
     detectors = {str(path): load_filter(path) for path in filter_paths}
-    trials = evaluate_filters(detectors, _labelled(pairs, read_options(voxel_size, channel, scene, time), points_unit))
+    labelled = _labelled(pairs, read_options(voxel_size, channel, scene, time), points_unit)
+    with _one_thread():
+        trials = evaluate_filters(detectors, labelled)
     title = "Landmarks" + " (simulated)" * trials[0].simulated
     if picture:
         save_curves(picture, {title: trials})

@@ -36,13 +36,11 @@ def _series(positions: NDArray[Any], waves: NDArray[np.float64]) -> NDArray[np.f
     return np.asarray(np.cos(np.outer(positions, waves) - phases))
 
 
-def transform(values: Floats, matrices: Sequence[Floats], out: Floats | None = None) -> Floats:
+def transform(values: Floats, matrices: Sequence[Floats]) -> Floats:
     """Multiply by one matrix along each axis."""
     along_z, along_y, along_x = matrices
     planes = along_y @ (values.reshape(-1, values.shape[2]) @ along_x.T).reshape(*values.shape[:2], -1)
-    rows = None if out is None else out.reshape(len(out), -1)
-    result: Floats = np.matmul(along_z, planes.reshape(len(planes), -1), out=rows)
-    return result.reshape(-1, *planes.shape[1:])
+    return (along_z @ planes.reshape(len(planes), -1)).reshape(-1, *planes.shape[1:])
 
 
 class Convolution:
@@ -87,8 +85,8 @@ class Convolution:
             self._spectra[frequency] = spectrum
         return self._spectra[frequency]
 
-    def synthesise(self, spectrum: Floats, out: Floats | None = None) -> Floats:
-        return transform(spectrum, self._synthesis, out)
+    def synthesise(self, spectrum: Floats) -> Floats:
+        return transform(spectrum, self._synthesis)
 
     def sampler(self, points: NDArray[np.float64]) -> Callable[[Floats], Floats]:
         """Like `synthesise`, but for single points among the target's."""

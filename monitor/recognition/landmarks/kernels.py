@@ -48,7 +48,7 @@ def product_terms(order: int) -> tuple[Indices, Indices, Floats]:
             factors += [term[:2] for term in terms]
             coefficients += [term[2] for term in terms]
     return (
-        np.array(rows, np.uint32),
+        np.array(sorted(rows, key=lambda row: row[1]), np.uint32),  # So that a vote stays in the cache.
         np.array(factors, np.uint32).reshape(-1, 4),
         np.array(coefficients, np.float32).reshape(-1, 2),
     )
@@ -95,21 +95,25 @@ def couple(
     `features` is [block, frequency, component, lane], `weights` is [frequency, product, channel], and `votes` is
     [block, channel, component, lane].
     """
-    total = np.empty(LANES, np.float32)
+    spare = np.empty(LANES + 16, np.float32)
+    total = spare[np.uint32((64 - spare.ctypes.data % 64) // 4) :]  # From the start of a cache line.
     for block in range(len(features)):
         out = votes[block].reshape(-1)
-        out[:] = 0
+        for v in range(len(out)):
+            out[v] = 0
         for frequency in range(features.shape[1]):
             a = features[block, frequency].reshape(-1)
             for row in range(len(rows)):
-                for v in range(LANES):
-                    total[v] = 0
                 for pair in range(rows[row, 2], rows[row, 3]):
                     i, j = factors[pair, 0] * LANES, factors[pair, 1] * LANES
                     k, m = factors[pair, 2] * LANES, factors[pair, 3] * LANES
                     first, second = coefficients[pair, 0], coefficients[pair, 1]
-                    for v in range(LANES):
-                        total[v] += first * a[i + v] * a[j + v] + second * a[k + v] * a[m + v]
+                    if pair == rows[row, 2]:
+                        for v in range(LANES):
+                            total[v] = first * a[i + v] * a[j + v] + second * a[k + v] * a[m + v]
+                    else:
+                        for v in range(LANES):
+                            total[v] += first * a[i + v] * a[j + v] + second * a[k + v] * a[m + v]
                 for channel in range(votes.shape[1]):
                     weight = weights[frequency, rows[row, 0], channel]
                     start = np.uint32((channel * votes.shape[2] + rows[row, 1]) * LANES)

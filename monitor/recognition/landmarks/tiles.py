@@ -47,9 +47,7 @@ class Tile:
         values, positions = gray.read(start - REACH * design.sigma, stop + REACH * design.sigma)
         smoothing = Convolution(positions, gray.steps.tolist(), grid, design.sigma, max(design.features))
         spectrum = smoothing.analyse(values)
-        self._smoothed = np.empty((len(design.features), *(stop - start)), np.float32)
-        for k, smoothed in zip(design.features, self._smoothed, strict=True):
-            smoothing.synthesise(spectrum * smoothing.kernel(k), smoothed)
+        self._smoothed = np.array([smoothing.synthesise(spectrum * smoothing.kernel(k)) for k in design.features])
         reach = REACH * design.eta
         self.reached = tuple(
             slice(*np.searchsorted(axis, [a - reach, b + reach]))

@@ -34,10 +34,7 @@ class _Chain:
     def __init__(self, channels: int, depths: Sequence[int], height: int, width: int) -> None:
         self._shape = (height // 2 + 2, width // 2)
         self.blocks = -(-self._shape[0] * self._shape[1] // LANES)
-        # One large allocation takes far fewer page faults than one for each rank.
-        ends = np.cumsum([depth * (2 * l + 1) for l, depth in enumerate(depths)])
-        parts = np.split(_aligned(ends[-1], channels, 4, self.blocks * LANES), ends[:-1])
-        rings = [part.reshape(-1, channels, 2 * l + 1, *part.shape[2:]) for l, part in enumerate(parts)]
+        rings = [_aligned(depth, channels, 2 * l + 1, 4, self.blocks * LANES) for l, depth in enumerate(depths)]
         self._rings = [list(ring) for ring in rings]
         self._lattices = [
             ring[:, :, :, :: _lattice_quarter(1)].reshape(*ring.shape[:3], 2, -1, LANES).transpose(0, 3, 4, 1, 2, 5)
