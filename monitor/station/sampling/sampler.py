@@ -41,6 +41,7 @@ class Sampler:
         """Set once the present collection takes no more air, and only awaits its change."""
         self._behind_until: datetime | None = None
         self._awaits_scanner = False
+        self._meter_failed = False
         self._resume()
 
     @property
@@ -129,11 +130,16 @@ class Sampler:
         if self.mode != "running" or self._behind_until:
             self._trap.rest()
             return
+        # Each try spends a slide, so a broken flow meter would empty the magazine.
+        if self._meter_failed and self._trap.flow_l_min() is None:
+            return
+        self._meter_failed = False
         if not self._journal.fresh_slide and not (self._trap.rest() and self._change(None)):
             return
         # From here on the slide may have seen air, also if the trap does not answer.
         self._journal.fresh_slide = False
         if (flow := self._trap.flow_l_min()) is None:
+            self._meter_failed = True
             return
         start = self._journal.sampled_until(start) or start
         due = boundary_before(start, self._settings.interval) + self._settings.interval

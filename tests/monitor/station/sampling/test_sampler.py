@@ -282,3 +282,27 @@ def test_sampling_goes_on_after_a_jump_into_next_year_and_back(bench):
     assert bench.spans == [(TEN, at(30)), (at(60), at(120)), (at(30) + year, at(60) + year)]
     assert bench.samples[0].air_volume_m3 == pytest.approx(0.3)
     assert bench.samples[0].flags == ("clock_jump",)
+
+
+def test_a_broken_flow_meter_does_not_use_up_the_magazine(tmp_path, monkeypatch):
+    def broken(trap):
+        raise TrapError("a flow of 6e+03 L/min cannot be")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ScriptedTrap, "flow_l_min", broken)
+        patch.setattr(ScriptedTrap, "set_pump", lambda trap, on: setattr(trap, "pumping", on))
+        patch.setattr(ScriptedTrap, "slides_left", lambda trap: None)
+        bench = Bench(tmp_path)
+        bench.run(29)
+        assert (bench.trap.changes, bench.codes) == (1, {"trap_link"})
+    bench.run(31)
+    assert (bench.spans, bench.samples[0].flags, bench.trap.changes) == ([(at(30), at(60))], (), 3)
+
+
+def test_the_warning_of_few_slides_ends_when_the_trap_cannot_tell_any_more(bench):
+    bench.trap.slides_left = lambda: 0
+    bench.run(1)
+    assert bench.codes == {"slides_low"}
+    bench.trap.slides_left = lambda: None
+    bench.run(1)
+    assert bench.codes == set()
