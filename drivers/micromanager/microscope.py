@@ -146,10 +146,14 @@ class MicroManagerMicroscope:
         return as_stack(self.info, np.array(planes), z_range.step_um, first_um, window)
 
     def _use(self, presets: Mapping[str, str]) -> None:
+        """A preset may choose another shutter, and the one before must not stay open."""
         if presets != self._presets:
+            was_open = self.shutter_is_open()
+            self.set_shutter(False)
             self._presets = {}  # Unknown, should this fail half way.
             apply_presets(self._core, presets)
             self._presets = presets
+            self.set_shutter(was_open)
 
     def _prepare(self, window: Window | None, presets: Mapping[str, str]) -> Window:
         window = checked_window(self.info, window)

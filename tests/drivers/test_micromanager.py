@@ -119,6 +119,17 @@ def test_surveys_and_stacks_each_get_their_presets_and_a_slide_its_slot(opened):
         microscope.set_band(Band((340, 380), 420))
 
 
+def test_a_preset_that_chooses_another_shutter_leaves_none_open(opened, tmp_path):
+    shutters = {"survey": "LED Shutter", "stack": "White Light Shutter"}
+    group = "\n".join(f"ConfigGroup,Light,{use},Core,Shutter,{label}" for use, label in shutters.items())
+    microscope = opened(demo_with(tmp_path, add=group) | {f"{use}_presets": {"Light": use} for use in shutters})
+    microscope.set_shutter(True)
+    microscope.snap()
+    assert [microscope._core.getShutterOpen(label) for label in shutters.values()] == [True, False]
+    microscope.set_shutter(False)
+    assert not any(microscope._core.getShutterOpen(label) for label in shutters.values())
+
+
 def test_a_stage_that_stays_busy_times_out(opened):
     microscope = opened(DEMO | {"timeout_s": 0.2})
     microscope._core.setProperty("XY", "Velocity", 0.1)
