@@ -23,7 +23,14 @@ class FieldFile:
     simulated: bool = False
 
     def read(self) -> Stack:
+        """A field that shows nothing, not even noise, is refused: it would count as clean air."""
         stack = read_stack(self.path, self.options)
+        voxels = stack.voxels
+        if all(plane.min() == plane.max() == voxels.flat[0] for plane in voxels):
+            raise InputError(f"{self.path}: every voxel is {voxels.flat[0]:g}, so the detector gave no picture")
+        # Some programs give a file its full size first, and fill it afterwards.
+        if voxels[0].all() and not voxels[-1].any():
+            raise InputError(f"{self.path}: the stack ends in blank planes, so it was not written to its end")
         return replace(stack, simulated=stack.simulated or self.simulated)
 
 

@@ -34,24 +34,29 @@ def sample_key(facts: SampleFacts) -> str:
 
 
 def _sample_folders(folder: Path, depth: int = MAX_DEPTH) -> Iterator[tuple[Path, int]]:
-    """Each with the time at which its sample.toml was last written."""
+    """Each with the time at which its sample.toml was last written. One that cannot be looked into may be a sample."""
     for entry in list(os.scandir(folder)):
-        with suppress(FileNotFoundError, PermissionError):
-            if entry.is_dir() and not entry.name.startswith("."):
+        try:
+            if entry.is_dir() and not entry.name.startswith((".", "$", "lost+found", "System Volume Information")):
                 facts = facts_path(Path(entry.path))
                 if facts.exists():
                     yield facts.parent, facts.stat().st_mtime_ns
                 elif depth > 1:
                     yield from _sample_folders(facts.parent, depth - 1)
+        except FileNotFoundError:
+            continue
+        except OSError:
+            yield Path(entry.path), 0
 
 
 def _fingerprint(folder: Path) -> Fingerprint:
     """Hidden files count too: rsync writes under a hidden name."""
     files = set()
-    for path in folder.rglob("*"):
-        with suppress(FileNotFoundError):
-            found = path.stat()
-            files.add((str(path), found.st_size, found.st_mtime_ns))
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError):
+                found = (path := Path(parent, name)).stat()
+                files.add((str(path), found.st_size, found.st_mtime_ns))
     return frozenset(files)
 
 
@@ -72,6 +77,7 @@ class WatchedFolder:
         self._waiting: dict[Path, _Waiting] = {}
         self._done: dict[Path, int] = {}
         self._counted: dict[tuple[datetime, datetime], Path] = {}
+        self._begun = {sample.started.key for sample in spool.samples() if sample.finished is None}
         self._next_look_s = 0.0
         self._closed = False
         self._status = Status()
@@ -112,10 +118,23 @@ class WatchedFolder:
                 self._done[folder] = present[folder]
             else:
                 self._waiting[folder] = _Waiting(_fingerprint(folder), monotonic())
+        self._finish_abandoned()
         for folder in sorted(self._waiting):
             if not self._closed and self._try(folder):
                 del self._waiting[folder]
                 self._done[folder] = present[folder]
+
+    def _finish_abandoned(self) -> None:
+        """A sample whose folder went away half taken would stay provisional for ever."""
+        if not self._begun:
+            return
+        abandoned = self._begun.copy()
+        for folder in self._waiting:
+            with suppress(InputError, OSError):
+                abandoned.discard(sample_key(read_facts(folder)))
+        for key in abandoned:
+            self._spool.finish(SampleFinished(key, ("interrupted",)))
+            self._begun.remove(key)
 
     def _is_taken(self, facts: SampleFacts) -> bool:
         return self._spool.is_finished(sample_key(facts)) or self._taken(sample_key(facts))
@@ -142,7 +161,7 @@ class WatchedFolder:
             sample = read_sample_folder(folder)
             self._check_interval(sample.facts)
             return self._take(sample, waiting, patient=unchanged_s < self._settings.patience_s)
-        except (InputError, MissingExtraError, PermissionError) as error:
+        except (InputError, MissingExtraError, OSError) as error:
             self._reasons.write(folder, [str(error)], counted=False)
             waiting.next_try_s = now_s + _RETRY_S
             return False
@@ -156,16 +175,21 @@ class WatchedFolder:
         if self._is_taken(facts):
             raise InputError("a sample of this interval was counted before")
 
-    def _fields(self, sample: SampleFolder) -> tuple[list[FieldFile], list[str]]:
-        """The fields whose files are whole, and what is wrong with the others."""
+    def _fields(self, sample: SampleFolder) -> tuple[list[FieldFile | None], list[str]]:
+        """The fields, and what is wrong with files that are not whole. Those keep their place, as None.
+
+        Mending one then renumbers no field that is in the spool already.
+        """
         own = sample.facts
         channel = self._settings.channel if own.channel is None else own.channel
         options = ReadOptions(own.voxel_size_um or self._settings.voxel_size_um, channel)
-        fields, faults = [], []
+        fields: list[FieldFile | None] = []
+        faults = []
         for path in sample.field_paths:
             try:
                 fields += sample.fields_in(path, options)
             except InputError as error:
+                fields.append(None)
                 faults.append(str(error))
         return fields, faults
 
@@ -177,7 +201,7 @@ class WatchedFolder:
         for index, file in enumerate(fields):
             if self._closed:
                 return False
-            if index not in waiting.spooled:
+            if file and index not in waiting.spooled:
                 try:
                     stack = file.read()
                 except InputError as error:
@@ -186,12 +210,14 @@ class WatchedFolder:
                     faults.append(str(error))
                     continue
                 self._spool.start(_started(sample.facts, stack.simulated))
+                self._begun.add(key)
                 self._spool.add_field(key, index, Field(stacks=(stack,)))
                 waiting.spooled.add(index)
         if not waiting.spooled:
             raise InputError("; ".join(faults))
         self._reasons.write(sample.path, faults, counted=True)
         self._spool.finish(SampleFinished(key, ("files_set_aside",) if faults else (), failed_fields=len(faults)))
+        self._begun.discard(key)
         self._counted[sample.facts.start, sample.facts.end] = sample.path
         return True
 

@@ -20,12 +20,14 @@ TEXT = "start = 2026-04-06T10:00:00Z\nend = 2026-04-06T11:00:00Z\nair_volume_m3 
 
 def test_a_sample_is_read_back_in_order_and_stray_files_are_named(tmp_path):
     facts = FACTS.model_copy(update={"simulated": True})
-    write_sample_folder(tmp_path, facts, (Stack(np.full((2, 3, 3), n, "u1"), (1, 1, 1)) for n in range(3)))
+    write_sample_folder(
+        tmp_path, facts, (Stack(np.arange(n, n + 18, dtype="u1").reshape(2, 3, 3), (1, 1, 1)) for n in range(3))
+    )
     for name in ("preview.jpg", "notes.txt", "._field-0001.ome.tif"):
         (tmp_path / name).write_text("stray")
     sample = read_sample_folder(tmp_path)
     assert sample.facts == facts
-    assert [(field.read().voxels.max(), field.read().simulated) for field in sample.fields()] == [
+    assert [(field.read().voxels.min(), field.read().simulated) for field in sample.fields()] == [
         (n, True) for n in range(3)
     ]
     assert [path.name for path in sample.skipped] == ["notes.txt", "preview.jpg"]
@@ -37,7 +39,7 @@ def test_each_scene_is_a_field_with_the_voxel_size_of_sample_toml(tmp_path):
     (tmp_path / "sample.toml").write_text(TEXT + "voxel_size_um = [2, 0.5, 0.5]")
     with tifffile.TiffWriter(tmp_path / "positions.ome.tif") as file:
         for value in (7, 9):
-            file.write(np.full((5, 6, 6), value, "u1"), metadata={"axes": "ZYX"})
+            file.write(np.tile(value * np.eye(6, dtype="u1"), (5, 1, 1)), metadata={"axes": "ZYX"})
     stacks = [field.read() for field in read_sample_folder(tmp_path).fields()]
     assert [(stack.voxels.max(), stack.voxel_size_um) for stack in stacks] == [(7, (2, 0.5, 0.5)), (9, (2, 0.5, 0.5))]
 
@@ -52,8 +54,8 @@ def test_files_that_describe_each_other_give_each_field_once(tmp_path):
     )
     for n in range(3):
         xml = f'<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06" UUID="urn:uuid:{n}">{images}</OME>'
-        tifffile.imwrite(tmp_path / f"pos{n}.ome.tif", np.full((6, 6), n, "u1"), description=xml, metadata=None)
-    assert [field.read().voxels.max() for field in read_sample_folder(tmp_path).fields()] == [0, 1, 2]
+        tifffile.imwrite(tmp_path / f"pos{n}.ome.tif", (n + 1) * np.eye(6, dtype="u1"), description=xml, metadata=None)
+    assert [field.read().voxels.max() for field in read_sample_folder(tmp_path).fields()] == [1, 2, 3]
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,15 @@ import time
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
 import pytest
+import tifffile
 
 from pollenmon.clock import SystemClock
 from pollenmon.drivers.mock.specimen.chance import Variety
 from pollenmon.drivers.mock.specimen.render import Imaging, Slide, render_field
 from pollenmon.monitor.stacks.sample_folder import SampleFacts, write_sample_folder
+from pollenmon.monitor.station.field_files import read_field
 from pollenmon.monitor.station.spool import Spool
 from pollenmon.monitor.station.watched_folder import WatchedFolder
 from pollenmon.monitor.station.watched_folder_settings import FolderSettings
@@ -152,3 +155,69 @@ def test_nothing_is_taken_while_a_file_keeps_changing(tmp_path, inbox, monkeypat
         os.utime(field, (0, min(step, 3)))
         folder.poll()
         assert len(spool.samples()) == (step == 5)
+
+
+def from_imagej(folder, fields=3):
+    """Noise alone, with each field's number in its first voxel."""
+    folder.mkdir()
+    for number in range(fields):
+        voxels = np.random.default_rng(number).poisson(100, (8, 64, 64)).astype("u2")
+        voxels[0, 0, 0] = number + 1
+        as_imagej(folder / f"tile{number}.tif", voxels)
+    facts = "start = 2024-04-14T10:00:00Z\nend = 2024-04-14T11:00:00Z\nair_volume_m3 = 0.6\ndeposit_area_mm2 = 1"
+    (folder / "sample.toml").write_text(facts)
+    return folder
+
+
+def as_imagej(path, voxels):
+    metadata = {"axes": "ZYX", "spacing": 1.0, "unit": "um"}
+    tifffile.imwrite(path, voxels, imagej=True, resolution=(2, 2), metadata=metadata)
+
+
+def spooled_numbers(spool):
+    (sample,) = spool.samples()
+    return [read_field(path).overview.voxels[0, 0, 0] - 1 for path in sample.fields.values()]
+
+
+@pytest.mark.parametrize(("first_blank", "cause"), [(0, "every voxel is 0"), (3, "not written to its end")])
+def test_a_blank_or_half_filled_field_is_not_taken_for_clean_air(tmp_path, inbox, first_blank, cause):
+    path = from_imagej(inbox / "sample") / "tile1.tif"
+    voxels = tifffile.imread(path)
+    voxels[first_blank:] = 0
+    as_imagej(path, voxels)
+    folder, spool = source(tmp_path, inbox)
+    folder.poll()
+    assert spooled_numbers(spool) == [0, 2]
+    assert cause in folder.status().conditions[0].message
+
+
+def test_a_file_that_is_mended_while_its_sample_is_half_taken_makes_no_field_count_twice(tmp_path, inbox):
+    path = from_imagej(inbox / "sample") / "tile0.tif"
+    content = cut_short(path)
+    folder, spool = source(tmp_path, inbox, cap_bytes=100_000)
+    folder.poll()
+    assert spooled_numbers(spool) == [1]
+    path.write_bytes(content)
+    source(tmp_path, inbox)[0].poll()
+    assert spooled_numbers(spool) == [0, 1, 2]
+
+
+def test_a_sample_whose_folder_goes_away_half_taken_is_finished(tmp_path, inbox):
+    from_imagej(inbox / "sample")
+    folder, spool = source(tmp_path, inbox, cap_bytes=100_000)
+    folder.poll()
+    (inbox / "sample").rename(inbox / "renamed")
+    folder.poll()
+    assert spool.samples()[0].finished is None
+    shutil.rmtree(inbox / "renamed")
+    folder.poll()
+    assert spool.samples()[0].finished.flags == ("interrupted",)
+
+
+def test_a_folder_that_cannot_be_looked_into_is_reported_and_holds_no_other_back(tmp_path, inbox):
+    (inbox / "loop").symlink_to("loop")
+    from_imagej(inbox / "sample")
+    folder, spool = source(tmp_path, inbox)
+    folder.poll()
+    assert spooled_numbers(spool) == [0, 1, 2]
+    assert "loop was not counted" in folder.status().conditions[0].message
