@@ -30,7 +30,7 @@ def create_app(station: Station) -> FastAPI:
         responses=problems.DESCRIBED,
     )
     app.state.station = station
-    app.state.current = CurrentReader(station.store, station.now_for)
+    app.state.current = CurrentReader(station.store, station.now_for, station.interval_for)
     app.state.stopping = threading.Event()
     app.state.streams = set()
     problems.install(app)

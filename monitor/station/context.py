@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Self
 
@@ -49,6 +49,11 @@ class Station:
     def now_for(self, series: Series) -> datetime:
         """Real values, such as imported ones, stay in real time at a station on a simulated clock."""
         return SystemClock().now() if self.config.clock and not series.simulated else self.clock.now()
+
+    def interval_for(self, series: Series) -> timedelta:
+        """How long its samples are meant to be. Zero unless this station's trap takes them."""
+        is_own = self.config.trap and series.station == self.code and not series.imported
+        return self.config.sampling.interval if is_own else timedelta()
 
     def migrate(self) -> None:
         open_store(self.config.database_url, self.config.database.lock_timeout_s).close()

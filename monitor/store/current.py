@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, Literal
 
 import numpy as np
@@ -68,14 +68,15 @@ class _Latest:
     def holds(self, now_us: int) -> bool:
         return self.from_us <= now_us and (self.until_us is None or now_us < self.until_us)
 
-    def at(self, now_us: int) -> Current:
+    def at(self, now_us: int, usual: timedelta) -> Current:
+        """A sample that was cut short is followed by one of the `usual` length."""
         if self.interval is None:
             return self.answer
         start_us, end_us = self.interval
         age_us = max(now_us - end_us, 0)
         return self.answer | {
             "age_seconds": round(age_us / 1e6, 1),
-            "stale": age_us > 2 * (end_us - start_us) + _GRACE_US,
+            "stale": age_us > 2 * max(end_us - start_us, usual.total_seconds() * 1e6) + _GRACE_US,
         }
 
 
@@ -135,8 +136,8 @@ def _read_latest(db: Connection, series: Series, now_us: int) -> _Latest:
     return _Latest(answer, interval, now_us, db.scalar(later))
 
 
-def read_current(db: Connection, series: Series, now: datetime) -> Current:
-    return _read_latest(db, series, to_us(now)).at(to_us(now))
+def read_current(db: Connection, series: Series, now: datetime, usual: timedelta) -> Current:
+    return _read_latest(db, series, to_us(now)).at(to_us(now), usual)
 
 
 _STATE = (
@@ -155,8 +156,10 @@ _STATE = (
 class CurrentReader:
     """`read_current` for a server. It asks the database each time, but only whether the station has changed."""
 
-    def __init__(self, store: Store, now_for: Callable[[Series], datetime]) -> None:
-        self._store, self._now_for = store, now_for
+    def __init__(
+        self, store: Store, now_for: Callable[[Series], datetime], interval_for: Callable[[Series], timedelta]
+    ) -> None:
+        self._store, self._now_for, self._interval_for = store, now_for, interval_for
         self._held: dict[tuple[str, str | None], tuple[object, Series, _Latest]] = {}
 
     def read(self, station: str, name: str | None = None) -> Current:
@@ -166,9 +169,9 @@ class CurrentReader:
             held_state, series, latest = held
             now_us = to_us(self._now_for(series))
             if held_state == state and latest.holds(now_us):
-                return latest.at(now_us)
+                return latest.at(now_us, self._interval_for(series))
         with self._store.read() as db:
             series = series_to_show(db, station, name)
             latest = _read_latest(db, series, to_us(self._now_for(series)))
         self._held[station, name] = (state, series, latest)
-        return latest.at(latest.from_us)
+        return latest.at(latest.from_us, self._interval_for(series))

@@ -38,7 +38,7 @@ def current(
     from pollenmon.monitor.store.current import read_current
 
     with open_series(config, station, series) as (local, db, found):
-        now = read_current(db, found, local.now_for(found))
+        now = read_current(db, found, local.now_for(found), local.interval_for(found))
     if json:
         print_json(now)
     elif now["start"] is None:

@@ -26,7 +26,7 @@ class MqttPublisher:
     def __init__(self, station: Station, settings: MqttSettings) -> None:
         self._station, self._settings = station, settings
         self._base = f"{settings.topic}/{station.code}"
-        self._current = CurrentReader(station.store, station.now_for)
+        self._current = CurrentReader(station.store, station.now_for, station.interval_for)
         self._client: Client | None = None
         self._retained: dict[str, bytes] = {}
         self._feed = ChangeFeed(station, f"mqtt {settings.host} {self._base}", settings.resolutions, history=False)

@@ -134,3 +134,12 @@ def test_a_correction_names_its_maker_and_can_be_reverted(client):
     assert betula(client.get("/api/v1/current").json())["concentration"] == pytest.approx(50)
     [record] = client.get("/api/v1/corrections").json()["items"]
     assert (record["made_by"], record["reverted_by"], record["reason"]) == ("token:test", "token:test", "blocked inlet")
+
+
+def test_a_short_first_sample_is_current_until_a_whole_one_has_been_missed(tmp_path):
+    devices = {"microscope": {"driver": "mock"}, "trap": {"driver": "mock"}}
+    with client_for(tmp_path, now=START + 2 * HOUR, **devices) as client:
+        add(client, START, {"betula": 7}, length=timedelta(minutes=5), simulated=True)
+        assert not client.get("/api/v1/current").json()["stale"]
+        client.station.clock.sleep(1800)
+        assert client.get("/api/v1/current").json()["stale"]
