@@ -107,13 +107,16 @@ class MicroscopeScanner:
     def _scan(self, sample: SampleStarted, began_s: float) -> None:
         self._may_begin.wait()
         self._progress = ScanProgress()
+        ended_well = False
         try:
             ended_well = self._scan_with_retries(sample, began_s)
-            if not ended_well and self._progress.grain_like < MIN_GRAINS_CUT_SHORT:
-                self._flag(INVALID)
         except Aborted:
             self._flag("interrupted")
+            # A stop comes whatever the field holds, so it is fair to the scan unless a fault was being retried.
+            ended_well = not self._is_faulty
         finally:
+            if not ended_well and self._progress.grain_like < MIN_GRAINS_CUT_SHORT:
+                self._flag(INVALID)
             progress = self._progress
             reached = progress.grain_like >= self._settings.target_count
             flags = tuple(sorted(progress.flags))

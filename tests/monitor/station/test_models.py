@@ -12,7 +12,7 @@ from pollenmon.monitor.store.counting import republish
 from pollenmon.monitor.store.images import drop_images
 from pollenmon.monitor.store.model_files import DEMO_MODEL, identified, load_model, save_model
 from pollenmon.monitor.store.tables.samples import particles
-from tests.monitor.station.harness import at, running_station, wait_until
+from tests.monitor.station.harness import running_station, wait_until
 from tests.monitor.station.spooling import birch_field, drain, spool_sample, spooled_station
 
 DAY = {"start": "2024-04-14", "end": "2024-04-15"}
@@ -60,7 +60,8 @@ def test_reprocessing_keeps_labels_and_the_values_whose_images_are_gone(tmp_path
         own = station.station
         for hour in range(3):
             measure(station, hour, load_model(DEMO_MODEL).id)
-        drop_images(own.store, own.data_dir, own.id, at(1.5), 1e9)
+            if hour == 0:
+                drop_images(own.store, own.data_dir, own.id, None, max_bytes=0)
         with own.store.write() as db:
             db.execute(update(particles).where(particles.c.id == 6).values(corrected_label="corylus"))
             republish(db, [3])

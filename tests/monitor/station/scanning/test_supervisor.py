@@ -87,3 +87,9 @@ def test_closing_finishes_the_sample_in_hand(tmp_path):
     with scanning(tmp_path) as (_, spool, _):
         pass
     assert spool.samples()[0].finished.flags == ("interrupted",)
+
+
+def test_closing_while_a_fault_is_retried_gives_no_valid_zero(tmp_path):
+    with scanning(tmp_path, [fault("camera_lost", 9)]) as (scanner, spool, _):
+        wait_for(lambda: codes(scanner))
+    assert "invalid" in spool.samples()[0].finished.flags
