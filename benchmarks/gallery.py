@@ -9,7 +9,7 @@ from pollenmon.drivers.mock.specimen.chance import Variety
 from pollenmon.drivers.mock.specimen.detector import OFFSET
 from pollenmon.drivers.mock.specimen.render import Imaging, render_particle
 
-PICTURE = Path(__file__).parents[1] / "docs" / "pictures" / "simulated-particles.png"
+PICTURE = Path(__file__).parents[1] / "docs" / "images" / "simulated-particles.png"
 _GRAINS = ("betula", "alnus", "corylus", "poaceae", "artemisia", "olea", "chenopodium", "ambrosia")
 _DEBRIS = ("club_spore", "round_spore", "spore_chain", "aggregate", "husk", "clod")
 _SHOWN = [

@@ -1,5 +1,7 @@
 """Timings that are compared within one run."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -25,6 +27,16 @@ def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
             start = time.process_time()
             work()
             times.append(time.process_time() - start)
+    return min(times)
+
+
+def wall_seconds(*arguments: object, repeats: int = 3) -> float:
+    """The least wall time of a few runs of a new Python process with these arguments."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+        times.append(time.perf_counter() - start)
     return min(times)
 
 

@@ -1,10 +1,15 @@
 """Results go to standard output, progress and remarks to standard error."""
 
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
+from textwrap import wrap
 
 from pollenmon.progress import Progress
+
+_NARROWEST = 20
 
 
 def print_json(value: object) -> None:
@@ -16,19 +21,30 @@ def print_json(value: object) -> None:
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
-    """Cells are plain text, never markup. None is shown as a dash, and nothing is cut short in a pipe."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
-
-    table = Table(*(Column(Text(name), overflow="fold") for name in columns), box=box.SIMPLE_HEAD, show_edge=False)
-    for row in rows:
-        table.add_row(*(Text("–" if cell is None else str(cell)) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else 1000)
+    """Cells are plain text, never markup. None is shown as a dash, and nothing is cut short."""
+    lines = [list(columns), *(["–" if cell is None else _printable(str(cell)) for cell in row] for row in rows)]
+    widths = _fitted([max(map(len, column)) for column in zip_longest(*lines, fillvalue="")])
+    lines.insert(1, ["─" * width for width in widths])
     if title:
-        console.print(Text(title, style="bold"))
-    console.print(table)
+        print(_printable(title))
+    for cells in lines:
+        folded = [
+            wrap(cell, width) if len(cell) > width else [cell] for cell, width in zip(cells, widths, strict=False)
+        ]
+        for parts in zip_longest(*folded, fillvalue=""):
+            print("  ".join(map(str.ljust, parts, widths)).rstrip())
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def _fitted(widths: list[int]) -> list[int]:
+    """On a terminal, the widest columns give way until the table fits."""
+    room = shutil.get_terminal_size().columns - 2 * (len(widths) - 1) if sys.stdout.isatty() else sum(widths)
+    while sum(widths) > room and max(widths) > _NARROWEST:
+        widths[widths.index(max(widths))] -= 1
+    return widths
 
 
 def remark(text: str) -> None:

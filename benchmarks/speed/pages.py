@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from fastapi.testclient import TestClient
 
-from benchmarks.speed.crowded_station import NOW, PER_SAMPLE, SAMPLES, crowded_station
+from benchmarks.crowded_station import NOW, PER_SAMPLE, SAMPLES, crowded_station
 from benchmarks.timing import Row, cpu_seconds, print_rows
 from pollenmon.api.rest.app import create_app
 from pollenmon.monitor.access.accounts import Accounts

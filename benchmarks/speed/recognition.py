@@ -1,15 +1,12 @@
 """One verdict, the start of `classify`, and how a classifier's fit grows with its examples."""
 
-import subprocess
-import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import Row, cpu_seconds, print_rows
+from benchmarks.timing import Row, cpu_seconds, print_rows, wall_seconds
 from pollenmon.drivers.mock.specimen.render import Imaging, render_particle
 from pollenmon.monitor.recognition.classifiers.common import Labelled
 from pollenmon.monitor.recognition.classifiers.discriminant_fit import tune
@@ -21,15 +18,6 @@ LIBRARIES = (
     "from numba.core.registry import cpu_target; cpu_target.target_context.refresh()"
 )
 """numba imports most of itself only when a first kernel is loaded."""
-
-
-def wall_seconds(*arguments: object, repeats: int = 3) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def verdict_rows() -> list[Row]:
