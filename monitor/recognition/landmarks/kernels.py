@@ -56,34 +56,57 @@ def product_terms(order: int) -> tuple[Indices, Indices, Floats]:
 
 @numba.njit(cache=True, fastmath=True, nogil=True)
 def differentiate(
-    below: Floats, here: Floats, above: Floats, out: Floats, sources: Indices, weights: Floats, width: int, only: int
+    below: Floats,
+    here: Floats,
+    above: Floats,
+    out: Floats,
+    sources: Indices,
+    weights: Floats,
+    width: int,
+    span: tuple[int, int],
+    only: int,
+    sparse: int,
 ) -> None:
     """A spherical derivative by central differences. Arrays are [channel, component, quarter, value].
 
-    All quarters are written, or the one that `only` names.
+    The `span` of values is written in all quarters, or in the one that `only` names. If `sparse` names a quarter, it
+    is the only one of `here` that is not zero, as is the opposite one of `below` and `above`.
     """
-    count = here.shape[3] - 2 * width
+    start, count = span[0], span[1] - span[0]
     for channel in range(out.shape[0]):
         for quarter in range(4):
             if only >= 0 and quarter != only:
                 continue
-            y, x = width * (quarter >> 1), width + (quarter & 1)
+            y, x = start + width * ((quarter >> 1) - 1), start + (quarter & 1)
             for o in range(out.shape[1]):
                 j0, j1, j2, j3, j4 = sources[o]
                 w0, w1, w2, w3, w4 = weights[o]
-                z_low, z_high = below[channel, j0, quarter, width:], above[channel, j0, quarter, width:]
+                z_low, z_high = below[channel, j0, quarter, start:], above[channel, j0, quarter, start:]
                 a_low, a_high = here[channel, j1, quarter ^ 2, y:], here[channel, j1, quarter ^ 2, y + width :]
                 b_low, b_high = here[channel, j2, quarter ^ 2, y:], here[channel, j2, quarter ^ 2, y + width :]
                 c, d = here[channel, j3, quarter ^ 1, x - 1 :], here[channel, j4, quarter ^ 1, x - 1 :]
-                result = out[channel, o, quarter, width:]
-                for v in range(count):
-                    result[v] = (
-                        w0 * (z_high[v] - z_low[v])
-                        + w1 * (a_high[v] - a_low[v])
-                        + w2 * (b_high[v] - b_low[v])
-                        + w3 * (c[v + 1] - c[v])
-                        + w4 * (d[v + 1] - d[v])
-                    )
+                result = out[channel, o, quarter, start:]
+                if sparse < 0:
+                    for v in range(count):
+                        result[v] = (
+                            w0 * (z_high[v] - z_low[v])
+                            + w1 * (a_high[v] - a_low[v])
+                            + w2 * (b_high[v] - b_low[v])
+                            + w3 * (c[v + 1] - c[v])
+                            + w4 * (d[v + 1] - d[v])
+                        )
+                elif quarter ^ sparse == 3:
+                    for v in range(count):
+                        result[v] = w0 * (z_high[v] - z_low[v])
+                elif quarter ^ sparse == 2:
+                    for v in range(count):
+                        result[v] = w1 * (a_high[v] - a_low[v]) + w2 * (b_high[v] - b_low[v])
+                elif quarter ^ sparse == 1:
+                    for v in range(count):
+                        result[v] = w3 * (c[v + 1] - c[v]) + w4 * (d[v + 1] - d[v])
+                else:
+                    for v in range(count):
+                        result[v] = 0
 
 
 @numba.njit(cache=True, fastmath=True, nogil=True)

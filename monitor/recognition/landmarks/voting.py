@@ -34,7 +34,10 @@ class _Chain:
     def __init__(self, channels: int, depths: Sequence[int], height: int, width: int) -> None:
         self._shape = (height // 2 + 2, width // 2)
         self.blocks = -(-self._shape[0] * self._shape[1] // LANES)
-        rings = [_aligned(depth, channels, 2 * l + 1, 4, self.blocks * LANES) for l, depth in enumerate(depths)]
+        # One allocation, which the system gives in large pages.
+        sizes = [depth * channels * (2 * l + 1) for l, depth in enumerate(depths)]
+        parts = np.split(_aligned(sum(sizes), 4, self.blocks * LANES), np.cumsum(sizes[:-1], dtype=int))
+        rings = [part.reshape(depths[l], channels, -1, *part.shape[1:]) for l, part in enumerate(parts)]
         self._rings = [list(ring) for ring in rings]
         self._lattices = [
             ring[:, :, :, :: _lattice_quarter(1)].reshape(*ring.shape[:3], 2, -1, LANES).transpose(0, 3, 4, 1, 2, 5)
@@ -51,10 +54,15 @@ class _Chain:
         view: Floats = self._lattices[l][z % len(self._rings[l]), z % 2]
         return view
 
-    def derive(self, l: int, step: int, z: int, only: int = -1) -> None:
+    def span(self, rows: slice, margin: int) -> tuple[int, int]:
+        """The values of a quarter that hold these rows and `margin` more on each side."""
+        return ((rows.start - margin) // 2 + 1) * self._shape[1], ((rows.stop + margin + 1) // 2 + 1) * self._shape[1]
+
+    def derive(self, l: int, step: int, z: int, span: tuple[int, int], only: int = -1, sparse: int = -1) -> None:
         ring, derived = self._rings[l], self._rings[l + step]
         below, here, above = ring[(z - 1) % len(ring)], ring[z % len(ring)], ring[(z + 1) % len(ring)]
-        differentiate(below, here, above, derived[z % len(derived)], *derivative_terms(l, step), self._shape[1], only)
+        terms = derivative_terms(l, step)
+        differentiate(below, here, above, derived[z % len(derived)], *terms, self._shape[1], span, only, sparse)
 
 
 def evens_first(axis: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -91,9 +99,12 @@ def cast_votes(smoothed: Floats, voters: Sequence[slice], weights: NDArray[np.fl
     # The top rank keeps an even number of planes, so that the quarters that never vote stay zero.
     up = _Chain(frequencies, [max(order - l + 1, 3) for l in range(order)] + [1], height, width)
     down = _Chain(channels, [3] * top + [4], height, width)
-    features = _aligned(up.blocks, frequencies, (order + 1) ** 2, LANES)
-    votes = _aligned(top + 1, up.blocks, channels, (top + 1) ** 2, LANES)
-    masks, folded = _voter_masks(smoothed.shape[1:], voters), np.ascontiguousarray(weights, np.float32)
+    spans = [up.span(voters[1], margin) for margin in range(order + 1)]
+    used = slice(spans[0][0] // LANES, -(-spans[0][1] // LANES))
+    features = _aligned(used.stop - used.start, frequencies, (order + 1) ** 2, LANES)
+    votes = _aligned(top + 1, len(features), channels, (top + 1) ** 2, LANES)
+    masks = [mask[used] for mask in _voter_masks(smoothed.shape[1:], voters)]
+    folded = np.ascontiguousarray(weights, np.float32)
     split = (-1, depth, 2, height // 2, 2, width // 2)
     result = np.zeros((channels, depth, height, width), np.float32)
     for z in range(voters[0].start - order, voters[0].stop + 2 * top + order):
@@ -101,20 +112,21 @@ def cast_votes(smoothed: Floats, voters: Sequence[slice], weights: NDArray[np.fl
             up.scalars(z)[:] = smoothed.reshape(split)[:, z]
             # Each rank begins two planes after the one below it.
             for l in range(min(order, (z - voters[0].start + order) // 2)):
-                up.derive(l, +1, z - l - 1, _lattice_quarter(z - order) if l == order - 1 else -1)
+                only = _lattice_quarter(z - order) if l == order - 1 else -1
+                up.derive(l, +1, z - l - 1, spans[order - l - 1], only)
         voting = z - order
         if voting < voters[0].start:
             continue
         if voting < voters[0].stop:
             for l in range(order + 1):
-                np.multiply(up.lattice(l, voting), masks[voting % 2], out=features[:, :, _components(l)])
+                np.multiply(up.lattice(l, voting)[used], masks[voting % 2], out=features[:, :, _components(l)])
             couple(features, rows, factors, coefficients, folded, votes[voting % len(votes)])
         else:
             votes[voting % len(votes)] = 0
-        down.lattice(top, voting)[:] = votes[voting % len(votes), :, :, _components(top)]
+        down.lattice(top, voting)[used] = votes[voting % len(votes), :, :, _components(top)]
         for l in reversed(range(top)):
             plane = voting - (top - l)
-            down.derive(l + 1, -1, plane)
-            down.lattice(l, plane)[:] += votes[plane % len(votes), :, :, _components(l)]
+            down.derive(l + 1, -1, plane, spans[top - l], sparse=_lattice_quarter(plane) if l == top - 1 else -1)
+            down.lattice(l, plane)[used] += votes[plane % len(votes), :, :, _components(l)]
         result.reshape(split)[:, voting - top] = down.scalars(voting - top)
     return result
