@@ -1,5 +1,7 @@
 """The `pollenmon` command."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 import sys
@@ -35,6 +37,8 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Searching the libraries' objects for cycles on the way out takes a fifth of a short command's time.
+    atexit.register(gc.freeze)
     try:
         build_app()(arguments, prog_name="pollenmon")
     except (PollenmonError, OSError) as error:
