@@ -44,7 +44,7 @@ def measure() -> list[Row]:
     return [
         Row(
             "Bessel filter, dense response on 86³ (simulated)",
-            f"{slow / fast:.0f}× the baseline's speed",
+            f"{slow / fast:.1f}× the baseline's speed",
             "≥ 20×",
             slow / fast >= 20,
         ),
