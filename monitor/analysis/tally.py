@@ -111,10 +111,6 @@ class Tally:
     def unknown(self) -> int:
         return self.others.get(UNKNOWN, 0)
 
-    @property
-    def unclassified(self) -> int:
-        return self.others.get(UNCLASSIFIED, 0)
-
 
 def tally(
     fields: Sequence[Analysed], taxa: Iterable[str], facts: SampleFacts, rules: TallyRules | None = None
