@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -38,6 +39,15 @@ def wall_seconds(*arguments: object, repeats: int = 3) -> float:
         subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def peak_bytes(work: Callable[[], object]) -> int:
+    """The most memory that Python and NumPy allocate during the work."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def print_rows(rows: list[Row]) -> None:

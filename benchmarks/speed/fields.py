@@ -1,7 +1,6 @@
 """A camera's field of 1024 × 1024 × 64 voxels: from array to verdicts, and from the spool to the database."""
 
 import tempfile
-import tracemalloc
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -13,7 +12,7 @@ import numpy as np
 from benchmarks.baselines.pipeline import features_of_objects
 from benchmarks.data import CACHE_FOLDER
 from benchmarks.field_models import field_model
-from benchmarks.timing import Row, cpu_seconds, print_rows
+from benchmarks.timing import Row, cpu_seconds, peak_bytes, print_rows
 from pollenmon.drivers.mock.specimen.debris import draw_debris
 from pollenmon.drivers.mock.specimen.morphology import PAPER_TAXA
 from pollenmon.drivers.mock.specimen.render import Imaging, Slide, render_field
@@ -52,10 +51,7 @@ def ten_grains(model: Model) -> list[Row]:
     stack = rendered(10, 0)
     judged = sum(one.verdict is not None for one in analyse_field(Field(stacks=(stack,)), model).particles)
     ours, baseline = analysis_s(stack, model), cpu_seconds(partial(features_of_objects, stack.voxels), 1)
-    tracemalloc.start()
-    analyse_field(Field(stacks=(stack,)), model)
-    memory = 1 + tracemalloc.get_traced_memory()[1] / stack.voxels.nbytes
-    tracemalloc.stop()
+    memory = 1 + peak_bytes(partial(analyse_field, Field(stacks=(stack,)), model)) / stack.voxels.nbytes
     rate = stack.voxels.size / ours / 1e6
     crowded = analysis_s(rendered(100, 0), model, 1) / ours
     work = f"Simulated field with {judged} grains, array to verdicts"

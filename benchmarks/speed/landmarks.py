@@ -1,11 +1,9 @@
 """The Bessel filter beside its baseline, on a simulated birch grain in 86³ voxels."""
 
-import tracemalloc
-
 import numpy as np
 
 from benchmarks.baselines import bessel as plain
-from benchmarks.timing import Row, cpu_seconds, print_rows
+from benchmarks.timing import Row, cpu_seconds, peak_bytes, print_rows
 from pollenmon import BesselFilter
 from pollenmon.drivers.mock.specimen.chance import Variety
 from pollenmon.drivers.mock.specimen.render import Imaging, render_particle
@@ -24,19 +22,11 @@ def birch(seed: str) -> tuple[np.ndarray, np.ndarray]:
     return np.clip(cube - np.median(stack.voxels), 0, None), truth.pores_um / PAPER_VOXEL_UM - corner
 
 
-def peak_megabytes(work) -> float:
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
-
-
 def measure() -> list[Row]:
     (known, pores), (new, _) = birch("speed/1"), birch("speed/2")
     ours, theirs = BesselFilter().fit(known, pores), plain.BesselFilter()
     fit = cpu_seconds(lambda: theirs.fit(known, pores), 1) / cpu_seconds(lambda: ours.fit(known, pores), 2)
-    memory = peak_megabytes(lambda: ours.fit(known, pores))
+    memory = peak_bytes(lambda: ours.fit(known, pores)) / 1e6
     slow, fast = cpu_seconds(lambda: theirs.response(new), 2), cpu_seconds(lambda: ours.response(new), 7)
     wall = slow / cpu_seconds(lambda: find_on_wall(ours, Stack(new, PAPER_VOXEL_UM)), 7)
     large = np.tile(new, (1, 2, 5))

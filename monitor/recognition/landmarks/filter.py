@@ -115,13 +115,13 @@ class BesselFilter:
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         self._fitted()
-        stored = {entry.name: np.asarray(getattr(self, entry.name)) for entry in fields(self) if entry.name != "tile"}
+        stored = {name: np.asarray(getattr(self, name)) for name in self._stored_names()}
         return {"filter_version": np.array(FORMAT_VERSION), **stored}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
         arrays = {"dimmest": np.array(cls.dimmest), "centring": np.array(cls.centring), **arrays}
-        names = [entry.name for entry in fields(cls) if entry.name != "tile"]
+        names = cls._stored_names()
         if any(name not in arrays for name in ("filter_version", *names)):
             raise InputError("this is not a landmark filter")
         if arrays["filter_version"] != FORMAT_VERSION:
@@ -131,6 +131,10 @@ class BesselFilter:
         if loaded._fitted().shape != (len(loaded.features), len(product_ranks(loaded.order)), len(loaded.voting)):
             raise InputError("the filter's weights do not fit its parameters")
         return loaded
+
+    @classmethod
+    def _stored_names(cls) -> list[str]:
+        return [entry.name for entry in fields(cls) if entry.name != "tile"]
 
     def _design(self) -> Design:
         eta, sigma = self.eta_um / self.voxel_um, self.sigma_um / self.voxel_um

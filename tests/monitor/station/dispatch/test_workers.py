@@ -14,7 +14,7 @@ from pollenmon.monitor.station.dispatch.cluster import ClusterError
 from pollenmon.monitor.station.dispatch.workers import open_executor
 from tests.monitor.station.harness import wait_until
 from tests.monitor.station.spooling import analyse_poison, birch_field, drain, spool_sample, spooled_station
-from tests.monitor.store.databases import free_port
+from tests.ports import free_port
 
 CHECKOUT = Path(__file__).parents[4]
 
