@@ -17,17 +17,17 @@ from pollenmon.monitor.analysis.field import Field
 from pollenmon.monitor.analysis.labels import taxa_of
 from pollenmon.monitor.learning.audits import draw_audit
 from pollenmon.monitor.learning.labelling import label_particles
-from pollenmon.monitor.station.configuration import parse_configuration
+from pollenmon.monitor.station.configuration.root import parse_configuration
 from pollenmon.monitor.station.context import Station, open_station
-from pollenmon.monitor.station.models import activate_model, install_model
-from pollenmon.monitor.store import samples as sample_store
-from pollenmon.monitor.store.counting import republish
-from pollenmon.monitor.store.health import SLOT_S, slot_of
-from pollenmon.monitor.store.images import save_images
-from pollenmon.monitor.store.model_files import DEMO_MODEL, load_model
+from pollenmon.monitor.station.control.models import activate_model, install_model
+from pollenmon.monitor.store.files.models import DEMO_MODEL, load_model
+from pollenmon.monitor.store.measurements import samples as sample_store
+from pollenmon.monitor.store.measurements.counting import republish
+from pollenmon.monitor.store.measurements.images import save_images
+from pollenmon.monitor.store.operation.health import SLOT_S, slot_of
 from pollenmon.monitor.store.tables import all_tables
+from pollenmon.monitor.store.tables.measurements import particles, samples
 from pollenmon.monitor.store.tables.operation import readings
-from pollenmon.monitor.store.tables.samples import particles, samples
 
 SAMPLES, PER_SAMPLE = 8700, 575
 START, HOUR = datetime(2023, 1, 1, tzinfo=UTC), timedelta(hours=1)

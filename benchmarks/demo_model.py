@@ -7,7 +7,7 @@ from pollenmon.drivers.mock.specimen.morphology import TAXA
 from pollenmon.drivers.mock.specimen.render import Imaging, render_particle
 from pollenmon.monitor.recognition.landmarks.filter import BesselFilter
 from pollenmon.monitor.recognition.landmarks.presets import preset
-from pollenmon.monitor.store.model_files import DEMO_MODEL, save_model
+from pollenmon.monitor.store.files.models import DEMO_MODEL, save_model
 from pollenmon.monitor.training.train import TrainOptions, train
 from pollenmon.pool import process_pool
 

@@ -8,7 +8,7 @@ from pollenmon.drivers.mock.specimen.morphology import PAPER_TAXA
 from pollenmon.drivers.mock.specimen.render import Imaging, render_particle
 from pollenmon.monitor.recognition.features.describe import Method
 from pollenmon.monitor.recognition.model import Model
-from pollenmon.monitor.store.model_files import DEMO_MODEL, load_model, save_model
+from pollenmon.monitor.store.files.models import DEMO_MODEL, load_model, save_model
 from pollenmon.monitor.training.options import TrainOptions
 from pollenmon.monitor.training.reference import Example
 from pollenmon.monitor.training.train import train

@@ -20,7 +20,7 @@ def _serve(listener: socket.socket, config: Path | None) -> None:
     import uvicorn
     from fastapi import FastAPI
 
-    from pollenmon.api.rest.app import create_app
+    from pollenmon.api.web.app import create_app
     from pollenmon.monitor.station.context import open_station
 
     app = FastAPI() if config is None else create_app(open_station(config))

@@ -6,8 +6,8 @@ from fastapi import Depends, Path, Query, Request
 
 from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.store.schema import MAX_ID
-from pollenmon.monitor.store.series import Series, find_series, series_to_show
-from pollenmon.monitor.store.stations import station_id_of
+from pollenmon.monitor.store.values.series import Series, find_series, series_to_show
+from pollenmon.monitor.store.values.stations import station_id_of
 
 PRINTABLE = r"^[^\x00-\x1f]*$"
 

@@ -11,8 +11,8 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from pollenmon.errors import ConflictError, MissingExtraError, NotFoundError, PollenmonError
-from pollenmon.monitor.store.changes import StaleCursorError
 from pollenmon.monitor.store.database import DatabaseUnavailableError
+from pollenmon.monitor.store.values.changes import StaleCursorError
 
 MEDIA_TYPE = "application/problem+json"
 _STATUSES = {NotFoundError: 404, ConflictError: 409, MissingExtraError: 409, StaleCursorError: 410}

@@ -19,7 +19,7 @@ from benchmarks.data import DATA_FOLDER
 from benchmarks.field_models import field_model
 from pollenmon.drivers.mock.specimen.air import Replay
 from pollenmon.monitor.exchange.imports.readings import read_concentrations
-from pollenmon.monitor.store.model_files import save_model
+from pollenmon.monitor.store.files.models import save_model
 from tests.monitor.station.harness import running_station
 
 PEAK = datetime(2023, 4, 9, 15, tzinfo=UTC)

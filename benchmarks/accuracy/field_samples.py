@@ -26,11 +26,11 @@ from pollenmon.monitor.analysis.analyse import analyse_field
 from pollenmon.monitor.analysis.field import UNKNOWN, FieldResult, Particle
 from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.recognition.plan import plan_field
+from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.scanning.acquisition import FieldTaker
 from pollenmon.monitor.station.scanning.calibration import calibrate
 from pollenmon.monitor.station.scanning.grid import field_positions, frame_size_um
 from pollenmon.monitor.station.scanning.guard import GuardedMicroscope
-from pollenmon.monitor.station.scanning.settings import ScanSettings
 from pollenmon.taxa import ALLERGENIC, PAPER_ALLERGENIC
 
 START = datetime(2024, 4, 14, tzinfo=UTC)

@@ -21,9 +21,9 @@ from pollenmon.monitor.aerobiology.means import time_weighted_means
 from pollenmon.monitor.aerobiology.values import Values, counted_cells
 from pollenmon.monitor.analysis.tally import CountedField, SampleFacts, Sighting, tally
 from pollenmon.monitor.recognition.frames import Rectangle
+from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.scanning.grid import field_positions
 from pollenmon.monitor.station.scanning.loop import ScanJob
-from pollenmon.monitor.station.scanning.settings import ScanSettings
 
 TAXA = ("betula", "fraxinus", "quercus", "fagus", "corylus", "poaceae")
 FRAME_UM = 345.0

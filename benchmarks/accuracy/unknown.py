@@ -17,8 +17,8 @@ from pollenmon.monitor.training.census import take_census
 from pollenmon.monitor.training.extraction import extract_all, view_data
 from pollenmon.monitor.training.fitting import tune
 from pollenmon.monitor.training.options import TrainOptions
-from pollenmon.monitor.training.work import Workers
 from pollenmon.pool import process_pool
+from pollenmon.work import Workers
 
 FRESH = [(kind, f"unknown/{number}") for kind in (*PAPER_TAXA, *DEBRIS) for number in range(15)]
 

@@ -13,16 +13,17 @@ from pathlib import Path
 import psutil
 from sqlalchemy import select
 
-from benchmarks.endurance.running import Command, is_alive, wait_for
+from benchmarks.endurance.running import Command, is_alive
 from benchmarks.endurance.small_station import write_configuration
+from benchmarks.waiting import wait_until
 from pollenmon.monitor.analysis.analyse import analyse_field
 from pollenmon.monitor.analysis.labels import taxa_of
 from pollenmon.monitor.station.context import Station, open_station
-from pollenmon.monitor.station.control import set_mode
-from pollenmon.monitor.station.field_files import read_field
-from pollenmon.monitor.station.spool import Spool
-from pollenmon.monitor.store.model_files import DEMO_MODEL, load_model
-from pollenmon.monitor.store.tables.samples import particles, samples
+from pollenmon.monitor.station.control.modes import set_mode
+from pollenmon.monitor.station.spooling.field_files import read_field
+from pollenmon.monitor.station.spooling.spool import Spool
+from pollenmon.monitor.store.files.models import DEMO_MODEL, load_model
+from pollenmon.monitor.store.tables.measurements import particles, samples
 
 Name = tuple[str, str]
 """A field's sample folder and file."""
@@ -61,7 +62,9 @@ def _kill_at_random(config: Path, kills: int, dice: random.Random, outcome: Outc
             while outcome.kills.total() < kills:
                 counted = len(_fields_in(data / "stacks"))
                 if dice.random() < 0.9 or not daemon.address():
-                    wait_for(lambda before=counted: len(_fields_in(data / "stacks")) > before, "a field", every_s=0.02)
+                    wait_until(
+                        lambda before=counted: len(_fields_in(data / "stacks")) > before, "a field", every_s=0.02
+                    )
                 time.sleep(dice.uniform(0, 0.4))
                 spooled |= _fields_in(data / "spool")
                 if not outcome.kills or dice.random() < 1 / 3 or not (children := _children(daemon)):
@@ -80,7 +83,7 @@ def _finish(station: Station, config: Path) -> None:
     with Command(config.parent / "log", "run", "--config", config) as daemon:
         daemon.address()
         time.sleep(1)
-        wait_for(lambda: not any((station.data_dir / "spool").iterdir()), "an empty spool")
+        wait_until(lambda: not any((station.data_dir / "spool").iterdir()), "an empty spool")
         daemon.stop()
 
 

@@ -6,25 +6,16 @@ import re
 import signal
 import subprocess
 import sys
-import time
 import urllib.request
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import psutil
 
+from benchmarks.waiting import wait_until
+
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-
-
-def wait_for(condition: Callable[[], Any], what: str, deadline_s: float = 240, every_s: float = 0.1) -> Any:
-    end_s = time.monotonic() + deadline_s
-    while not (found := condition()):
-        if time.monotonic() > end_s:
-            raise TimeoutError(f"waited {deadline_s:g} s for {what}")
-        time.sleep(every_s)
-    return found
 
 
 def is_alive(process: psutil.Process) -> bool:
@@ -49,7 +40,7 @@ class Command:
                 raise RuntimeError(f"pollenmon ended: {self.log.read_text()}")
             return re.search(r"listening on (http://127\.0\.0\.1:\d+)", self.log.read_text())
 
-        return str(wait_for(announced, "the server")[1])
+        return str(wait_until(announced, "the server")[1])
 
     def get(self, path: str) -> Any:
         with _DIRECT.open(self.address() + path, timeout=60) as answer:
@@ -60,7 +51,7 @@ class Command:
         children = self.process.children(recursive=True) if self.child.poll() is None else []
         self.child.send_signal(number)
         code = self.child.wait(120)
-        wait_for(lambda: not any(map(is_alive, children)), "the children to end with their parent", 60)
+        wait_until(lambda: not any(map(is_alive, children)), "the children to end with their parent", 60)
         return code
 
     def __enter__(self) -> "Command":

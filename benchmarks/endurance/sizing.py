@@ -6,10 +6,11 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.endurance.running import Command, wait_for
-from pollenmon.monitor.station.spool import folder_bytes
-from pollenmon.monitor.station.template import toml_value
-from pollenmon.monitor.store.model_files import DEMO_MODEL
+from benchmarks.endurance.running import Command
+from benchmarks.waiting import wait_until
+from pollenmon.monitor.station.configuration.template import toml_value
+from pollenmon.monitor.station.spooling.spool import folder_bytes
+from pollenmon.monitor.store.files.models import DEMO_MODEL
 
 # The clock begins a sample ahead and then crawls, so each run measures one sample.
 _REFERENCE = {
@@ -33,7 +34,7 @@ def measure(folder: Path) -> dict[str, float]:
     with Command(folder / "log", "run", "--config", config) as daemon:
         daemon.address()
         empty = _database_bytes(data / "pollenmon.sqlite")
-        final = wait_for(
+        final = wait_until(
             lambda: [one for one in daemon.get(path)["items"] if not one["provisional"]], "a sample", 900, 2
         )
         worker = next(child for child in daemon.process.children() if "spawn_main" in str(child.cmdline()))

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from pollenmon.monitor.station.template import toml_value
-from pollenmon.monitor.store.model_files import DEMO_MODEL
+from pollenmon.monitor.station.configuration.template import toml_value
+from pollenmon.monitor.store.files.models import DEMO_MODEL
 
 
 def write_configuration(folder: Path, seed: int = 0, **tables: dict[str, Any]) -> Path:

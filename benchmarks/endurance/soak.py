@@ -9,10 +9,11 @@ from statistics import median
 
 import psutil
 
-from benchmarks.endurance.running import Command, wait_for
+from benchmarks.endurance.running import Command
 from benchmarks.endurance.small_station import write_configuration
+from benchmarks.waiting import wait_until
 from pollenmon.clock import SteppedClock
-from pollenmon.monitor.station.spool import folder_bytes
+from pollenmon.monitor.station.spooling.spool import folder_bytes
 
 Reading = dict[str, float]
 
@@ -42,7 +43,7 @@ def _read(processes: dict[str, psutil.Process], data: Path) -> Reading:
 
 def _periods(daemon: Command, data: Path, days: float) -> Iterator[Reading]:
     """The medians of each period, since a single look may catch a process with a field in hand."""
-    wait_for(lambda: daemon.get("/api/v1/current")["values"], "a first value", every_s=1)
+    wait_until(lambda: daemon.get("/api/v1/current")["values"], "a first value", every_s=1)
     clock, processes = SteppedClock(data / "clock"), _processes(daemon, data)
     for period in range(1, PERIODS + 1):
         day, readings, deadline_s = days * period / PERIODS, [], time.monotonic() + 3600

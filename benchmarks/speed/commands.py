@@ -8,7 +8,7 @@ from fastapi.testclient import TestClient
 
 from benchmarks.crowded_station import NOW, crowded_station
 from benchmarks.timing import Row, cpu_seconds, print_rows, wall_seconds
-from pollenmon.api.rest.app import create_app
+from pollenmon.api.web.app import create_app
 from pollenmon.monitor.access.accounts import Accounts
 
 COMMANDS = (

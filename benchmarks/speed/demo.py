@@ -4,8 +4,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.endurance.running import Command, wait_for
+from benchmarks.endurance.running import Command
 from benchmarks.timing import Row, print_rows
+from benchmarks.waiting import wait_until
 
 TARGET_S = 60
 
@@ -15,7 +16,7 @@ def measure() -> list[Row]:
         folder, began_s = Path(name), time.monotonic()
         cold = {"NUMBA_CACHE_DIR": str(folder / "kernels")}
         with Command(folder / "log", "demo", "--data-dir", folder / "demo", **cold) as demo:
-            wait_for(
+            wait_until(
                 lambda: any(v["concentration"] for v in demo.get("/api/v1/current")["values"]), "a value", 240, 0.3
             )
             seconds = time.monotonic() - began_s

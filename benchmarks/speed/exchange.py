@@ -17,8 +17,8 @@ from pollenmon.monitor.exchange.imports.options import ImportOptions
 from pollenmon.monitor.exchange.imports.readings import read_concentrations
 from pollenmon.monitor.exchange.season_reports import SeasonRequest, seasons_of
 from pollenmon.monitor.store.database import open_store
-from pollenmon.monitor.store.series import find_series
-from pollenmon.monitor.store.stations import StationFacts, register_station
+from pollenmon.monitor.store.values.series import find_series
+from pollenmon.monitor.store.values.stations import StationFacts, register_station
 from pollenmon.taxa import TAXA
 from tests.monitor.exchange.places import EBAS, PLACE
 from tests.monitor.store.filling import fill_hours

@@ -22,11 +22,11 @@ from pollenmon.monitor.analysis.labels import taxa_of
 from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.stacks.reading import read_stack
 from pollenmon.monitor.stacks.writing import write_stack
-from pollenmon.monitor.station.configuration import parse_configuration
+from pollenmon.monitor.station.configuration.root import parse_configuration
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.station.field_files import read_field
-from pollenmon.monitor.station.spool import Spool
-from pollenmon.monitor.store import images, samples
+from pollenmon.monitor.station.spooling.field_files import read_field
+from pollenmon.monitor.station.spooling.spool import Spool
+from pollenmon.monitor.store.measurements import images, samples
 from pollenmon.stack import Modality, Stack
 
 CAMERA_S = 64 / 50

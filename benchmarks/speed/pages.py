@@ -6,7 +6,7 @@ from fastapi.testclient import TestClient
 
 from benchmarks.crowded_station import NOW, PER_SAMPLE, SAMPLES, crowded_station
 from benchmarks.timing import Row, cpu_seconds, print_rows
-from pollenmon.api.rest.app import create_app
+from pollenmon.api.web.app import create_app
 from pollenmon.monitor.access.accounts import Accounts
 
 TARGET_MS = 200

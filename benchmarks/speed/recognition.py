@@ -11,7 +11,7 @@ from pollenmon.drivers.mock.specimen.render import Imaging, render_particle
 from pollenmon.monitor.recognition.classifiers.common import Labelled
 from pollenmon.monitor.recognition.classifiers.discriminant_fit import tune
 from pollenmon.monitor.stacks.writing import write_stack
-from pollenmon.monitor.store.model_files import DEMO_MODEL, load_model
+from pollenmon.monitor.store.files.models import DEMO_MODEL, load_model
 
 LIBRARIES = (
     "import numpy, scipy.ndimage, scipy.special, scipy.fft, tifffile, typer, orjson, numba;"

@@ -13,11 +13,11 @@ from benchmarks.timing import Row, print_rows
 from pollenmon.clock import ManualClock
 from pollenmon.drivers.registry import open_microscope
 from pollenmon.drivers.trap import Deposit
+from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.scanning.guard import GuardedMicroscope
 from pollenmon.monitor.station.scanning.loop import ScanJob, ScanProgress
-from pollenmon.monitor.station.scanning.settings import ScanSettings
 from pollenmon.monitor.station.scanning.tasks import scan_to_spool
-from pollenmon.monitor.station.spool import Spool
+from pollenmon.monitor.station.spooling.spool import Spool
 
 FIELDS = 10
 END = datetime(2026, 4, 15, 12, tzinfo=UTC)

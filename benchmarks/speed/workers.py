@@ -8,19 +8,19 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from benchmarks.endurance.running import wait_for
 from benchmarks.timing import Row, print_rows
+from benchmarks.waiting import wait_until
 from pollenmon.drivers.mock.specimen.render import Imaging, Slide, render_field
 from pollenmon.monitor.analysis.field import Field
-from pollenmon.monitor.station.configuration import parse_configuration
+from pollenmon.monitor.station.configuration.root import parse_configuration
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.station.daemon import Daemon
+from pollenmon.monitor.station.daemon.daemon import Daemon
 from pollenmon.monitor.station.dispatch.work import analyse
-from pollenmon.monitor.station.field_files import write_field
 from pollenmon.monitor.station.source import SampleFinished, SampleStarted
-from pollenmon.monitor.station.spool import Spool
-from pollenmon.monitor.store.model_files import DEMO_MODEL
-from pollenmon.monitor.store.tables.samples import samples
+from pollenmon.monitor.station.spooling.field_files import write_field
+from pollenmon.monitor.station.spooling.spool import Spool
+from pollenmon.monitor.store.files.models import DEMO_MODEL
+from pollenmon.monitor.store.tables.measurements import samples
 from pollenmon.pool import process_pool
 
 FIELDS, WARM_UP_FIELDS, BARE_FIELDS = 48, 12, 12
@@ -39,9 +39,9 @@ def _drain(daemon: Daemon, field: Field, hour: int, count: int) -> tuple[float, 
     staging.finish(SampleFinished(sample.key))
     queue = staging.sample_folder(sample.key).rename(daemon.spool.sample_folder(sample.key))
     daemon.wake()
-    wait_for(lambda: station.live_report and station.live_report().readings["queued_fields"], "jobs", 60, 0.002)
+    wait_until(lambda: station.live_report and station.live_report().readings["queued_fields"], "jobs", 60, 0.002)
     began_s, began_cpu_s = time.perf_counter(), time.process_time()
-    wait_for(lambda: not queue.exists(), "an empty spool", every_s=0.02)
+    wait_until(lambda: not queue.exists(), "an empty spool", every_s=0.02)
     spent = time.perf_counter() - began_s, time.process_time() - began_cpu_s
     with station.store.read() as db:
         stored = db.execute(select(samples.c.fields, samples.c.counts).where(samples.c.key == sample.key)).one()

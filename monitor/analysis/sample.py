@@ -21,7 +21,7 @@ from pollenmon.monitor.analysis.tally import (
 from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.stacks.reading import ReadOptions
 from pollenmon.monitor.stacks.sample_folder import FieldFile, SampleFolder
-from pollenmon.monitor.training.work import Workers
+from pollenmon.work import Workers
 
 # Frames may reach over the deposit's edge, but not by this much.
 _MOST_AREA = 1.5

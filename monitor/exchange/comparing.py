@@ -13,10 +13,10 @@ from pollenmon.monitor.aerobiology.comparison import Agreement, agreement
 from pollenmon.monitor.aerobiology.concentration import Floats
 from pollenmon.monitor.aerobiology.corrections import Correction
 from pollenmon.monitor.aerobiology.intervals import Day, Instants, Resolution, from_us
-from pollenmon.monitor.store.corrections import CorrectionRecord, correct
-from pollenmon.monitor.store.pages import parse_period, parse_selection
-from pollenmon.monitor.store.reading import Selection, span, stream
-from pollenmon.monitor.store.series import Series, find_series
+from pollenmon.monitor.store.measurements.corrections import CorrectionRecord, correct
+from pollenmon.monitor.store.values.pages import parse_period, parse_selection
+from pollenmon.monitor.store.values.reading import Selection, span, stream
+from pollenmon.monitor.store.values.series import Series, find_series
 from pollenmon.taxa import is_taxon
 
 MIN_PAIRS_TO_ADOPT = 7

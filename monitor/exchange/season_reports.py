@@ -20,9 +20,9 @@ from pollenmon.monitor.aerobiology.seasons import (
     find_seasons,
     season_year,
 )
-from pollenmon.monitor.store.pages import parse_selection
-from pollenmon.monitor.store.reading import Selection, stream
-from pollenmon.monitor.store.series import Series
+from pollenmon.monitor.store.values.pages import parse_selection
+from pollenmon.monitor.store.values.reading import Selection, stream
+from pollenmon.monitor.store.values.series import Series
 
 Method = Literal["percentage", "clinical"]
 

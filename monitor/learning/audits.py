@@ -10,7 +10,7 @@ from pollenmon.monitor.learning.draws import answered, draw
 from pollenmon.monitor.learning.scores import Answer, Score, scores
 from pollenmon.monitor.learning.vocabulary import vocabulary
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.store.audits import (
+from pollenmon.monitor.store.labels.audits import (
     Audited,
     audited,
     last_audited_model,

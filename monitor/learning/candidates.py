@@ -13,7 +13,7 @@ from pollenmon.errors import ConflictError, PollenmonError
 from pollenmon.monitor.learning.results import Candidate
 from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.station.dispatch.workers import open_executor
-from pollenmon.monitor.store.candidates import candidate_rows, start_candidate, update_candidate
+from pollenmon.monitor.store.labels.candidates import candidate_rows, start_candidate, update_candidate
 from pollenmon.progress import Progress, no_progress
 
 _LISTED = 20

@@ -19,11 +19,12 @@ from pollenmon.monitor.learning.vocabulary import DEBRIS, known_taxa
 from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.stacks.reading import AS_RECORDED
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.store.audits import Member, recent_population
-from pollenmon.monitor.store.images import image_path
+from pollenmon.monitor.store.labels.audits import Member, recent_population
+from pollenmon.monitor.store.measurements.images import image_path
+from pollenmon.monitor.training.loading import map_examples, stack_of
 from pollenmon.monitor.training.reference import Example
-from pollenmon.monitor.training.work import Workers, stack_of
 from pollenmon.taxa import UNKNOWN
+from pollenmon.work import Workers
 
 STEP_PARTICLES, STEP_SPAN = 600, timedelta(days=7)
 
@@ -61,7 +62,7 @@ class Pair:
     def judge(self, stage: str, cases: Sequence[tuple[Member, float, str]]) -> list[_Judged]:
         examples = [Example(one.label, image_path(self.station.data_dir, one.image)) for one, _, _ in cases]
         models = [self.current, self.candidate]
-        both = self.workers.map_examples(stage, partial(_labels, models), examples, AS_RECORDED)
+        both = map_examples(self.workers, stage, partial(_labels, models), examples, AS_RECORDED)
         return [_Judged(said[0], said[1], *case[1:]) for said, case in zip(both, cases, strict=True) if said]
 
     def on_audits(self, held_back: set[str]) -> list[_Judged]:

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
 
-from pollenmon.monitor.store.audits import Audited, Drawn, Member, Population
+from pollenmon.monitor.store.labels.audits import Audited, Drawn, Member, Population
 
 THINNED = ""
 

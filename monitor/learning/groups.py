@@ -7,7 +7,7 @@ import numpy as np
 
 from pollenmon.monitor.learning.likeness import groups_by_likeness
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.store.review import awaiting_a_name
+from pollenmon.monitor.store.labels.review import awaiting_a_name
 from pollenmon.taxa import UNCLASSIFIED, UNKNOWN
 
 _READ, _MOST_GRAIN_LIKE, _MOST_OTHERS = 2000, 600, 300

@@ -12,10 +12,10 @@ import numpy as np
 from pollenmon.errors import NotFoundError
 from pollenmon.monitor.learning.pictures import data_url, jpeg, sheet_columns
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.station.models import active_model_id, model_path, read_model
-from pollenmon.monitor.store.edits import Edit, edits_of
-from pollenmon.monitor.store.images import read_image
-from pollenmon.monitor.store.review import Grain, StoredGrain, get_grain
+from pollenmon.monitor.station.control.models import active_model_id, model_path, read_model
+from pollenmon.monitor.store.labels.edits import Edit, edits_of
+from pollenmon.monitor.store.labels.review import Grain, StoredGrain, get_grain
+from pollenmon.monitor.store.measurements.images import read_image
 from pollenmon.stack import Stack, Vector
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from pollenmon.errors import InputError
 from pollenmon.monitor.learning.inspection import active_model
 from pollenmon.monitor.learning.vocabulary import vocabulary
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.store.edits import Edit, record_edit, undo_edit
-from pollenmon.monitor.store.review import Filter, Grain, gallery
+from pollenmon.monitor.store.labels.edits import Edit, record_edit, undo_edit
+from pollenmon.monitor.store.labels.review import Filter, Grain, gallery
 from pollenmon.taxa import UNCLASSIFIED
 
 MOST_AT_ONCE = 2000

@@ -10,8 +10,8 @@ from pollenmon.errors import ConflictError
 from pollenmon.monitor.learning.vocabulary import known_taxa
 from pollenmon.monitor.stacks.writing import STACK_SUFFIX, encode_stack
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.store.images import image_path, read_image
-from pollenmon.monitor.store.review import Kept, labelled_counts, labelled_images
+from pollenmon.monitor.store.labels.review import Kept, labelled_counts, labelled_images
+from pollenmon.monitor.store.measurements.images import image_path, read_image
 from pollenmon.monitor.training.reference import CLASSES_FILE
 from pollenmon.progress import Progress, no_progress
 from pollenmon.taxa import UNKNOWN

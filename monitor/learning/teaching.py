@@ -15,14 +15,14 @@ from pollenmon.monitor.learning.results import Comparison
 from pollenmon.monitor.learning.vocabulary import known_taxa
 from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.station.models import install_model
-from pollenmon.monitor.store.images import image_path
+from pollenmon.monitor.station.control.models import install_model
+from pollenmon.monitor.store.measurements.images import image_path
 from pollenmon.monitor.training.census import LEAST_EXAMPLES
 from pollenmon.monitor.training.reference import Example, Reference, class_key, read_reference
 from pollenmon.monitor.training.train import TrainOptions, train
-from pollenmon.monitor.training.work import Workers
 from pollenmon.progress import Progress
 from pollenmon.taxa import taxon_id
+from pollenmon.work import Workers
 
 MOST_PER_CLASS = 1000
 HELD_BACK_SHARE = 1 / 3

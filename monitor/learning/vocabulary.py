@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pollenmon.errors import InputError
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.store.review import recent_labels, recognised_taxa
+from pollenmon.monitor.store.labels.review import recent_labels, recognised_taxa
 from pollenmon.taxa import ALLERGENIC, TAXA, UNCLASSIFIED, UNKNOWN, taxon_id
 
 DEBRIS = "debris"

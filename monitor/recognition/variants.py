@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from pollenmon.monitor.recognition.features.body import Body, background_level
 from pollenmon.monitor.recognition.features.describe import Recipe
-from pollenmon.monitor.recognition.features.grid import Grid, Volume
-from pollenmon.monitor.recognition.features.rays import along_rays
+from pollenmon.monitor.recognition.features.volume.body import Body, background_level
+from pollenmon.monitor.recognition.features.volume.grid import Grid, Volume
+from pollenmon.monitor.recognition.features.volume.rays import along_rays
 from pollenmon.stack import Stack
 
 SURVEY_HEIGHT_UM = 10.0

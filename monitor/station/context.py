@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Self
 
 from pollenmon.clock import Clock, SteppedClock, SystemClock
-from pollenmon.monitor.station.configuration import Configuration, load_configuration
+from pollenmon.monitor.station.configuration.root import Configuration, load_configuration
 from pollenmon.monitor.station.status import Report
 from pollenmon.monitor.store.database import DatabaseUnavailableError, Store, open_store
-from pollenmon.monitor.store.series import Series
-from pollenmon.monitor.store.stations import StationFacts, register_station, registered_id
+from pollenmon.monitor.store.values.series import Series
+from pollenmon.monitor.store.values.stations import StationFacts, register_station, registered_id
 
 
 def station_clock(config: Configuration) -> Clock:

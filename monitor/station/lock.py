@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from pollenmon.errors import ConflictError
-from pollenmon.monitor.station.configuration import Configuration
+from pollenmon.monitor.station.configuration.root import Configuration
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, inspect, select
 from pollenmon import migrations
 from pollenmon.errors import ConfigurationError
 from pollenmon.monitor.store.schema import upsert
-from pollenmon.monitor.store.tables.series import counter
+from pollenmon.monitor.store.tables.values import counter
 
 FOLDER = Path(migrations.__file__).parent
 _MIGRATION_LOCK = 0x706F6C6C656E

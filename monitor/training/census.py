@@ -12,10 +12,11 @@ from pollenmon.monitor.recognition.features.describe import Recipe, locate
 from pollenmon.monitor.recognition.verdict import ClassInfo, View
 from pollenmon.monitor.stacks.reading import ReadOptions, open_stack
 from pollenmon.monitor.training.classes import class_infos
+from pollenmon.monitor.training.loading import map_examples, stack_of
 from pollenmon.monitor.training.options import TrainOptions
 from pollenmon.monitor.training.reference import Example, Reference
-from pollenmon.monitor.training.work import Workers, stack_of
 from pollenmon.stack import Modality, Stack, Vector
+from pollenmon.work import Workers
 
 LEAST_EXAMPLES = 3
 _STEPS_ACROSS = 64
@@ -76,7 +77,7 @@ def _entry(reading: ReadOptions, example: Example) -> Entry | str:
 def usable_entries(reference: Reference, reading: ReadOptions, workers: Workers) -> tuple[list[Entry], list[str]]:
     """The readable examples, and what was skipped. Among volumes, a picture without a scale is a stray."""
     workers = workers if workers.share_files else Workers(None, workers.progress)
-    found = list(workers.map_examples("Reading headers", partial(_entry, reading), reference.examples, reading))
+    found = list(map_examples(workers, "Reading headers", partial(_entry, reading), reference.examples, reading))
     problems = [one for one in found if isinstance(one, str)]
     if len(problems) > max(len(found) // 4, 2) or 0 < len(problems) == len(found):
         raise InputError(f"{len(problems)} of the reference's {len(found)} files cannot be read: {problems[0]}")
@@ -133,7 +134,7 @@ def _step_um(volumes: Sequence[Entry], recipe: Recipe, reading: ReadOptions, wor
     for entry in volumes:
         by_class[entry.example.label].append(entry.example)
     few = [example for examples in by_class.values() for example in examples[: max(12 // len(by_class), 1)]]
-    diameters = list(workers.map_examples("Sizing objects", partial(_diameter_um, recipe, reading), few, reading))
+    diameters = list(map_examples(workers, "Sizing objects", partial(_diameter_um, recipe, reading), few, reading))
     return float(f"{max(np.median(diameters) / _STEPS_ACROSS, 0.6 * voxel_um):.2g}")
 
 

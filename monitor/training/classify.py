@@ -7,8 +7,9 @@ from pollenmon.errors import InputError
 from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.recognition.verdict import Verdict
 from pollenmon.monitor.stacks.reading import ReadOptions
+from pollenmon.monitor.training.loading import map_examples, stack_of
 from pollenmon.monitor.training.reference import Example
-from pollenmon.monitor.training.work import Workers, stack_of
+from pollenmon.work import Workers
 
 
 def _judge(model: Model, reading: ReadOptions, prior: Mapping[str, float] | None, example: Example) -> Verdict:
@@ -27,4 +28,4 @@ def classify(
     workers: Workers,
     prior: Mapping[str, float] | None = None,
 ) -> Iterator[Verdict]:
-    return workers.map_examples("Classifying", partial(_judge, model, reading, prior), examples, reading)
+    return map_examples(workers, "Classifying", partial(_judge, model, reading, prior), examples, reading)

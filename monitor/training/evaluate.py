@@ -21,8 +21,8 @@ from pollenmon.monitor.training.folds import Split, plan_folds
 from pollenmon.monitor.training.options import TrainOptions
 from pollenmon.monitor.training.reference import Reference, class_key
 from pollenmon.monitor.training.scores import Evaluation, Outcome, score
-from pollenmon.monitor.training.work import Workers
 from pollenmon.progress import Progress, no_progress
+from pollenmon.work import Workers
 
 Guess = tuple[int, int, float, bool]
 """The example, the class guessed, the confidence, and whether it is unknown."""

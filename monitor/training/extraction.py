@@ -14,8 +14,9 @@ from pollenmon.monitor.recognition.variants import survey_views, volume_variants
 from pollenmon.monitor.recognition.verdict import View
 from pollenmon.monitor.stacks.reading import ReadOptions
 from pollenmon.monitor.training.census import Census
+from pollenmon.monitor.training.loading import map_examples, stack_of
 from pollenmon.monitor.training.reference import Example
-from pollenmon.monitor.training.work import Workers, stack_of
+from pollenmon.work import Workers
 
 _VARIED_UP_TO = 2000
 """Examples in the reference. A larger one shows enough variation of its own."""
@@ -56,7 +57,7 @@ def _extract(recipes: Mapping[View, Recipe], varied: bool, reading: ReadOptions,
 def extract_all(census: Census, views: Sequence[View], reading: ReadOptions, workers: Workers) -> list[Extract]:
     recipes = {view: census.recipes[view] for view in views}
     job = partial(_extract, recipes, len(census.entries) <= _VARIED_UP_TO, reading)
-    return list(workers.map_examples("Measuring objects", job, [entry.example for entry in census.entries], reading))
+    return list(map_examples(workers, "Measuring objects", job, [entry.example for entry in census.entries], reading))
 
 
 def view_data(view: View, census: Census, extracts: Sequence[Extract]) -> ViewData:

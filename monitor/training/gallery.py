@@ -11,8 +11,9 @@ from PIL import Image, ImageOps
 from pollenmon.monitor.recognition.model import Gallery
 from pollenmon.monitor.stacks.reading import ReadOptions
 from pollenmon.monitor.training.census import Entry
+from pollenmon.monitor.training.loading import map_examples, stack_of
 from pollenmon.monitor.training.reference import Example
-from pollenmon.monitor.training.work import Workers, stack_of
+from pollenmon.work import Workers
 
 SIDE = 48
 PER_CLASS = 20
@@ -35,5 +36,5 @@ def _thumbnail(reading: ReadOptions, example: Example) -> NDArray[np.uint8]:
 
 
 def build_gallery(examples: Sequence[Example], reading: ReadOptions, workers: Workers) -> Gallery:
-    thumbnails = workers.map_examples("Drawing the gallery", partial(_thumbnail, reading), examples, reading)
+    thumbnails = map_examples(workers, "Drawing the gallery", partial(_thumbnail, reading), examples, reading)
     return Gallery(tuple(one.label for one in examples), tuple(one.title for one in examples), np.stack([*thumbnails]))

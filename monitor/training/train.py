@@ -11,15 +11,15 @@ import numpy as np
 from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.recognition.part import Part
 from pollenmon.monitor.recognition.verdict import View
-from pollenmon.monitor.store.model_files import identified
+from pollenmon.monitor.store.files.models import identified
 from pollenmon.monitor.training.census import Census, take_census
 from pollenmon.monitor.training.extraction import Extract, ViewData, extract_all, view_data
 from pollenmon.monitor.training.fitting import Settings, tune
 from pollenmon.monitor.training.gallery import build_gallery, chosen_for_gallery
 from pollenmon.monitor.training.options import TrainOptions
 from pollenmon.monitor.training.reference import Example, Reference
-from pollenmon.monitor.training.work import Workers
 from pollenmon.progress import Progress, no_progress
+from pollenmon.work import Workers
 
 __all__ = ["TrainOptions", "train"]
 

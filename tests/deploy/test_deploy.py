@@ -12,9 +12,10 @@ import pytest
 import trustme
 import yaml
 
+from benchmarks.waiting import wait_until
 from pollenmon.monitor.access.accounts import Accounts
-from pollenmon.monitor.station.configuration import load_configuration
-from tests.monitor.station.harness import at, running_station, wait_until
+from pollenmon.monitor.station.configuration.root import load_configuration
+from tests.monitor.station.harness import at, running_station
 from tests.needs import program
 from tests.ports import free_port, is_open
 

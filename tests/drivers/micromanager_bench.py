@@ -4,7 +4,7 @@ from pathlib import Path
 
 from mm_test_adapters import device_adapter_path
 
-from pollenmon.monitor.station.template import toml_value
+from pollenmon.monitor.station.configuration.template import toml_value
 
 DEMO_CONFIGURATION = Path(device_adapter_path()) / "MMConfig_demo.cfg"
 LIMITS = {"x_um": (-3000, 3000), "y_um": (-3000, 3000), "z_um": (-100, 200)}

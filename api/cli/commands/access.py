@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.output import print_json, print_table, remark
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ Choose = Annotated[bool, typer.Option("--choose", help="Type or pipe in the pass
 
 def _accounts(config: Path) -> "Accounts":
     from pollenmon.monitor.access.accounts import Accounts
-    from pollenmon.monitor.station.configuration import load_configuration
+    from pollenmon.monitor.station.configuration.root import load_configuration
 
     return Accounts(load_configuration(config).station.data_dir)
 
@@ -100,7 +100,7 @@ def link(
     config: Config = DEFAULT_CONFIG,
 ) -> None:
     """Print a link that logs in without a password."""
-    from pollenmon.monitor.station.configuration import load_configuration
+    from pollenmon.monitor.station.configuration.root import load_configuration
 
     url = url or f"http://127.0.0.1:{load_configuration(config).server.port}"
     typer.echo(_accounts(config).login_link(url, name, timedelta(minutes=minutes)))

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.review import PANEL, share_text
 from pollenmon.api.cli.output import print_json, print_table, remark
-from pollenmon.api.cli.review_options import PANEL, share_text
 from pollenmon.api.cli.user import user_name
 
 app = typer.Typer()

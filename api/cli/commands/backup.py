@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.output import print_json, print_table, progress_bars
 
 if TYPE_CHECKING:
-    from pollenmon.monitor.store.backup import Contents
+    from pollenmon.monitor.store.backups.backup import Contents
 
 app = typer.Typer()
 
@@ -32,7 +32,7 @@ def backup(
 ) -> None:
     """Save the station's data, images, models and logins as one file. It may be running."""
     from pollenmon.monitor.station.context import open_station
-    from pollenmon.monitor.store.backup import back_up
+    from pollenmon.monitor.store.backups.backup import back_up
 
     with open_station(config) as local, progress_bars() as progress:
         places = (local.data_dir, config / DEFAULT_CONFIG if config.is_dir() else config, file)
@@ -51,10 +51,10 @@ def restore(
     json: Json = False,
 ) -> None:
     """Put a backup into the configured database, SQLite or PostgreSQL. The station must be stopped."""
-    from pollenmon.monitor.station.configuration import load_configuration
+    from pollenmon.monitor.station.configuration.root import load_configuration
     from pollenmon.monitor.station.lock import station_lock
+    from pollenmon.monitor.store.backups.restore import restore as restore_backup
     from pollenmon.monitor.store.database import open_store
-    from pollenmon.monitor.store.restore import restore as restore_backup
 
     settings = load_configuration(config)
     own, model = settings.station, settings.recognition.model

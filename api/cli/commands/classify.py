@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from pollenmon.api.cli.options import Json
+from pollenmon.api.cli.options.common import Json
+from pollenmon.api.cli.options.stacks import Channel, Scene, Time, VoxelSize, read_options
+from pollenmon.api.cli.options.training import WorkerCount, pool_for
 from pollenmon.api.cli.output import print_json, print_table, progress_bars
-from pollenmon.api.cli.stack_options import Channel, Scene, Time, VoxelSize, read_options
-from pollenmon.api.cli.training_options import WorkerCount, pool_for
 from pollenmon.progress import no_progress
 
 app = typer.Typer()
@@ -29,10 +29,10 @@ def classify_command(
     as_json: Json = False,
 ) -> None:
     """Name the object in each file, or call it unknown."""
-    from pollenmon.monitor.store.model_files import load_model
+    from pollenmon.monitor.store.files.models import load_model
     from pollenmon.monitor.training.classify import classify
     from pollenmon.monitor.training.reference import Example
-    from pollenmon.monitor.training.work import Workers
+    from pollenmon.work import Workers
 
     reading, trained = read_options(voxel_size, channel, scene, time), load_model(model)
     bars = progress_bars() if len(files) >= _MANY_FILES else nullcontext(no_progress)

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.selection import Resolution, Taxa, Zone
+from pollenmon.api.cli.options.series import End, SeriesName, Start, StationName, open_series
 from pollenmon.api.cli.output import print_json, print_table
-from pollenmon.api.cli.selection_options import Resolution, Taxa, Zone
-from pollenmon.api.cli.series_options import End, SeriesName, Start, StationName, open_series
 from pollenmon.api.cli.user import user_name
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.selection import Resolution, Taxa, Zone
+from pollenmon.api.cli.options.series import End, SeriesName, Start, StationName, open_series, title_of
 from pollenmon.api.cli.output import print_json, print_table, remark
-from pollenmon.api.cli.selection_options import Resolution, Taxa, Zone
-from pollenmon.api.cli.series_options import End, SeriesName, Start, StationName, open_series, title_of
 
 app = typer.Typer()
 
@@ -35,7 +35,7 @@ def current(
     config: Config = DEFAULT_CONFIG, station: StationName = None, series: SeriesName = None, json: Json = False
 ) -> None:
     """Show the newest concentration of each taxon."""
-    from pollenmon.monitor.store.current import read_current
+    from pollenmon.monitor.store.values.current import read_current
 
     with open_series(config, station, series) as (local, db, found):
         now = read_current(db, found, local.now_for(found), local.interval_for(found))
@@ -67,7 +67,7 @@ def concentrations(
 ) -> None:
     """List a series' values, oldest first."""
     from pollenmon.errors import InputError
-    from pollenmon.monitor.store.pages import parse_selection, series_page
+    from pollenmon.monitor.store.values.pages import parse_selection, series_page
 
     with open_series(config, station, series) as (_, db, found):
         selection = parse_selection(found, resolution, taxon, start, end, zone, day_start_hour)
@@ -103,7 +103,7 @@ def changes(
 ) -> None:
     """List one page of the values that changed since a cursor."""
     from pollenmon.monitor.station.context import open_station
-    from pollenmon.monitor.store.changes import followed_series, read_changes
+    from pollenmon.monitor.store.values.changes import followed_series, read_changes
 
     with open_station(config) as local, local.store.read() as db:
         followed = followed_series(db, station, series, local.code)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.output import print_json, print_table, progress_bars, remark
 from pollenmon.api.cli.user import user_name
 
@@ -26,7 +26,7 @@ def _open(config: Path) -> "Station":
 
 
 def _set_mode(config: Path, mode: "Mode", reason: str, outcome: str) -> None:
-    from pollenmon.monitor.station.control import set_mode
+    from pollenmon.monitor.station.control.modes import set_mode
 
     with _open(config) as station:
         set_mode(station, mode, user_name(), reason)
@@ -36,7 +36,7 @@ def _set_mode(config: Path, mode: "Mode", reason: str, outcome: str) -> None:
 @app.command(rich_help_panel="Station")
 def status(config: Config = DEFAULT_CONFIG, as_json: Json = False) -> None:
     """The station's health, with its reasons and what to do."""
-    from pollenmon.monitor.station.health import read_health
+    from pollenmon.monitor.station.health.verdict import read_health
 
     with _open(config) as station:
         health = read_health(station)
@@ -60,7 +60,7 @@ def events(
     as_json: Json = False,
 ) -> None:
     """The event log, newest first."""
-    from pollenmon.monitor.store.events import latest_events
+    from pollenmon.monitor.store.operation.events import latest_events
 
     with _open(config) as station, station.store.read() as db:
         found = latest_events(db, station.id, limit=limit)
@@ -92,7 +92,7 @@ def resume(config: Config = DEFAULT_CONFIG, reason: Reason = "") -> None:
 @model_app.command("list")
 def list_models(config: Config = DEFAULT_CONFIG, as_json: Json = False) -> None:
     """The installed models, and which is active."""
-    from pollenmon.monitor.station import models
+    from pollenmon.monitor.station.control import models
 
     with _open(config) as station:
         found = models.list_models(station)
@@ -110,8 +110,8 @@ def activate(
     config: Config = DEFAULT_CONFIG,
 ) -> None:
     """Judge new fields with this model, without a restart."""
-    from pollenmon.monitor.station import models
-    from pollenmon.monitor.store.model_files import load_model
+    from pollenmon.monitor.station.control import models
+    from pollenmon.monitor.store.files.models import load_model
 
     with _open(config) as station:
         if model not in models.list_models(station).installed:
@@ -123,7 +123,7 @@ def activate(
 @model_app.command()
 def rollback(config: Config = DEFAULT_CONFIG) -> None:
     """Return to the model that was active before."""
-    from pollenmon.monitor.station.models import roll_back_model
+    from pollenmon.monitor.station.control.models import roll_back_model
 
     with _open(config) as station:
         restored = roll_back_model(station, user_name())
@@ -140,8 +140,8 @@ def reprocess(
     as_json: Json = False,
 ) -> None:
     """Judge a past period's particles again. People's labels stay, and so do values whose images are gone."""
+    from pollenmon.monitor.station.control.reprocessing import request_reprocessing
     from pollenmon.monitor.station.dispatch.waiting import see_through
-    from pollenmon.monitor.station.reprocessing import request_reprocessing
 
     with _open(config) as station:
         request = request_reprocessing(station, start, end, user_name(), model)

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.series import End, SeriesName, Start, StationName, open_series, title_of
 from pollenmon.api.cli.output import print_json, print_table
-from pollenmon.api.cli.series_options import End, SeriesName, Start, StationName, open_series, title_of
 from pollenmon.api.cli.user import user_name
 
 if TYPE_CHECKING:
-    from pollenmon.monitor.store.corrections import CorrectionRecord, Outcome
+    from pollenmon.monitor.store.measurements.corrections import CorrectionRecord, Outcome
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="Void, correct or sign off a period, or give a taxon a factor.")
@@ -55,8 +55,8 @@ def add(
 ) -> None:
     """Put a correction in force, and publish the values that it changes."""
     from pollenmon.monitor.aerobiology.corrections import Correction
-    from pollenmon.monitor.store.corrections import correct
-    from pollenmon.monitor.store.pages import parse_period
+    from pollenmon.monitor.store.measurements.corrections import correct
+    from pollenmon.monitor.store.values.pages import parse_period
 
     with open_series(config, station, series, write=True) as (local, db, found):
         correction = Correction(kind, *parse_period(start, end, found.day), taxon, value)
@@ -73,7 +73,7 @@ def revert(
     json: Json = False,
 ) -> None:
     """Take a correction out of force. It stays in the audit trail."""
-    from pollenmon.monitor.store import corrections
+    from pollenmon.monitor.store.measurements import corrections
 
     with open_series(config, station, series, write=True) as (local, db, found):
         outcome = corrections.revert(db, found, number, by=user_name(), now=local.clock.now())
@@ -85,7 +85,7 @@ def list_(
     config: Config = DEFAULT_CONFIG, station: StationName = None, series: SeriesName = None, json: Json = False
 ) -> None:
     """Show the audit trail."""
-    from pollenmon.monitor.store.corrections import list_corrections
+    from pollenmon.monitor.store.measurements.corrections import list_corrections
 
     with open_series(config, station, series, own=True) as (_, db, found):
         records = list_corrections(db, found)

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pollenmon.api.cli.options import Json
+from pollenmon.api.cli.options.common import Json
+from pollenmon.api.cli.options.stacks import Channel, Scene, Time, VoxelSize, read_options
+from pollenmon.api.cli.options.training import WorkerCount, pool_for, remark_skipped
 from pollenmon.api.cli.output import print_json, print_table, progress_bars, remark
-from pollenmon.api.cli.stack_options import Channel, Scene, Time, VoxelSize, read_options
-from pollenmon.api.cli.training_options import WorkerCount, pool_for, remark_skipped
 
 if TYPE_CHECKING:
     from pollenmon.monitor.analysis.sample import SampleCount
@@ -41,8 +41,8 @@ def count_command(
     from pollenmon.monitor.analysis.sample import count_sample
     from pollenmon.monitor.analysis.tally import TallyRules
     from pollenmon.monitor.stacks.sample_folder import read_sample_folder
-    from pollenmon.monitor.store.model_files import load_model
-    from pollenmon.monitor.training.work import Workers
+    from pollenmon.monitor.store.files.models import load_model
+    from pollenmon.work import Workers
 
     reading, trained, folder = (
         read_options(voxel_size, channel, scene, time),

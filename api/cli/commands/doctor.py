@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.output import print_json, print_table, remark
 
 app = typer.Typer()
@@ -20,7 +20,7 @@ def doctor(
     json: Json = False,
 ) -> None:
     """Check configuration, devices, calibration, model, disk and clock. It runs the pump and moves the stage."""
-    from pollenmon.monitor.station.configuration import load_configuration
+    from pollenmon.monitor.station.configuration.root import load_configuration
     from pollenmon.monitor.station.doctor.examination import examine
 
     findings = examine(load_configuration(config), picture)

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pollenmon.api.cli import training_options as shared
-from pollenmon.api.cli.options import Json
+from pollenmon.api.cli.options import training as shared
+from pollenmon.api.cli.options.common import Json
+from pollenmon.api.cli.options.stacks import Channel, Scene, Time, VoxelSize, read_options
 from pollenmon.api.cli.output import print_json, print_table, progress_bars
-from pollenmon.api.cli.stack_options import Channel, Scene, Time, VoxelSize, read_options
 from pollenmon.errors import InputError
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Cross-validate a reference folder, or score a trained model on it."""
-    from pollenmon.monitor.store.model_files import load_model
+    from pollenmon.monitor.store.files.models import load_model
     from pollenmon.monitor.training.evaluate import cross_validate, score_model
     from pollenmon.monitor.training.folds import Split
     from pollenmon.monitor.training.reference import read_reference

@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.selection import Resolution, Taxa, Zone
+from pollenmon.api.cli.options.series import End, SeriesName, Start, StationName, open_series
 from pollenmon.api.cli.output import print_json, remark
-from pollenmon.api.cli.selection_options import Resolution, Taxa, Zone
-from pollenmon.api.cli.series_options import End, SeriesName, Start, StationName, open_series
 
 app = typer.Typer()
 Format = Literal["csv", "netcdf", "ebas", "silam", "atab"]

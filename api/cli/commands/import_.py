@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.output import print_json, print_table, remark
 
 app = typer.Typer()

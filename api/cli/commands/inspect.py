@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from pollenmon.api.cli.options import Json
+from pollenmon.api.cli.options.common import Json
+from pollenmon.api.cli.options.stacks import Channel, Scene, Time, VoxelSize, read_options
 from pollenmon.api.cli.output import print_json, print_table
-from pollenmon.api.cli.stack_options import Channel, Scene, Time, VoxelSize, read_options
 
 app = typer.Typer()
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from pollenmon.api.cli.options import Json
+from pollenmon.api.cli.options.common import Json
+from pollenmon.api.cli.options.stacks import Channel, Scene, Time, VoxelSize, read_options
 from pollenmon.api.cli.output import print_json, print_table, progress_bars, remark
-from pollenmon.api.cli.stack_options import Channel, Scene, Time, VoxelSize, read_options
 from pollenmon.errors import InputError
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ def train(
 ) -> None:
     """Fit a filter to stacks in which every landmark is marked."""
     from pollenmon.monitor.recognition.landmarks.presets import preset
-    from pollenmon.monitor.store.filter_files import save_filter
+    from pollenmon.monitor.store.files.filters import save_filter
 
     given = {"order": order, "sigma_um": sigma, "gamma": gamma, "size_spread": size_spread, "ridge": ridge}
     given |= {"dimmest": dimmest, "centring": centring}
@@ -123,7 +123,7 @@ def find(
     as_json: Json = False,
 ) -> None:
     """List each stack's landmarks in its voxels, strongest first. A typical one scores 1."""
-    from pollenmon.monitor.store.filter_files import load_filter
+    from pollenmon.monitor.store.files.filters import load_filter
 
     detector, options = load_filter(filter_path), read_options(voxel_size, channel, scene, time)
     columns, results, rows = ("z", "y", "x", "score"), [], []
@@ -155,7 +155,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score filters on labelled stacks: a find counts within 4, or 8, voxels of a label."""
-    from pollenmon.monitor.store.filter_files import load_filter
+    from pollenmon.monitor.store.files.filters import load_filter
     from pollenmon.monitor.training.landmarks import evaluate_filters, save_curves
 
     detectors = {str(path): load_filter(path) for path in filter_paths}

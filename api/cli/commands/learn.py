@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.review import PANEL, share_text
 from pollenmon.api.cli.output import print_json, print_table, progress_bars, remark
-from pollenmon.api.cli.review_options import PANEL, share_text
 from pollenmon.api.cli.user import user_name
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.series import End, SeriesName, Start, StationName, open_series, title_of
 from pollenmon.api.cli.output import print_json, print_table
-from pollenmon.api.cli.series_options import End, SeriesName, Start, StationName, open_series, title_of
 
 app = typer.Typer()
 
@@ -18,7 +18,7 @@ def taxa(
     config: Config = DEFAULT_CONFIG, station: StationName = None, series: SeriesName = None, json: Json = False
 ) -> None:
     """List the taxa with their ids, groups and load thresholds."""
-    from pollenmon.monitor.store.listings import list_taxa
+    from pollenmon.monitor.store.values.listings import list_taxa
 
     with open_series(config, station, series) as (_, _, found):
         listed = list_taxa(found)
@@ -35,7 +35,7 @@ def taxa(
 @app.command(rich_help_panel="Data")
 def stations(config: Config = DEFAULT_CONFIG, json: Json = False) -> None:
     """List the database's stations and their series."""
-    from pollenmon.monitor.store.listings import describe_stations
+    from pollenmon.monitor.store.values.listings import describe_stations
 
     with open_series(config, None, None) as (_, db, _):
         listed = describe_stations(db)
@@ -66,8 +66,8 @@ def samples(
     json: Json = False,
 ) -> None:
     """List samples with their volumes and counts, newest first."""
-    from pollenmon.monitor.store.pages import parse_period
-    from pollenmon.monitor.store.sample_listings import list_samples
+    from pollenmon.monitor.store.measurements.listings import list_samples
+    from pollenmon.monitor.store.values.pages import parse_period
 
     with open_series(config, station, series) as (_, db, found):
         listed = list_samples(db, found, *parse_period(start, end, found.day), limit)
@@ -94,7 +94,7 @@ def grains(
     json: Json = False,
 ) -> None:
     """List particles with their verdicts, newest first."""
-    from pollenmon.monitor.store.sample_listings import list_grains
+    from pollenmon.monitor.store.measurements.listings import list_grains
 
     with open_series(config, station, None) as (_, db, found):
         listed = list_grains(db, found.station_id, sample_id=sample, label=taxon, limit=limit)

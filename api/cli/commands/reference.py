@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.stacks import Channel, Scene, Time, VoxelSize, read_options
 from pollenmon.api.cli.output import print_json, progress_bars
-from pollenmon.api.cli.stack_options import Channel, Scene, Time, VoxelSize, read_options
 from pollenmon.errors import InputError
 
 if TYPE_CHECKING:
@@ -53,8 +53,8 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Cut the whole, single grains out of a slide of one taxon, file them, and draw a contact sheet."""
-    from pollenmon.monitor.analysis.harvest import Harvest, class_folder, file_grains, file_stem, slide_fields
-    from pollenmon.monitor.analysis.pictures import write_contact_sheet
+    from pollenmon.monitor.training.contact_sheet import write_contact_sheet
+    from pollenmon.monitor.training.harvest import Harvest, class_folder, file_grains, file_stem, slide_fields
 
     folder, harvest = class_folder(reference, taxon), Harvest(count, any_shape, lobes)
     slide = slide or _default_slide(files)
@@ -69,7 +69,7 @@ def add(
         if files:
             all(keep(field) for field in slide_fields(files, read_options(voxel_size, channel, scene, time), modality))
         else:
-            from pollenmon.monitor.station.configuration import load_configuration
+            from pollenmon.monitor.station.configuration.root import load_configuration
             from pollenmon.monitor.station.scanning.slide import scan_slide
 
             scan_slide(load_configuration(config), keep)

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.review import MAX_ID, PANEL
 from pollenmon.api.cli.output import print_json, print_table
-from pollenmon.api.cli.review_options import MAX_ID, PANEL
 from pollenmon.api.cli.user import user_name
 
 if TYPE_CHECKING:
-    from pollenmon.monitor.store.edits import Edit
+    from pollenmon.monitor.store.labels.edits import Edit
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, help="Look at particles, and confirm or correct their labels.")
@@ -55,7 +55,7 @@ def list_particles(
     """List the particles that have an image, the most doubtful first."""
     from pollenmon.monitor.learning.labelling import doubtful_particles
     from pollenmon.monitor.station.context import open_station
-    from pollenmon.monitor.store.review import Filter
+    from pollenmon.monitor.store.labels.review import Filter
 
     with open_station(config) as station:
         found = doubtful_particles(station, Filter(sample, label, below, "labelled" if labelled else "open"), limit)
@@ -134,7 +134,7 @@ def undo(edit: AnId, config: Config = DEFAULT_CONFIG, json: Json = False) -> Non
 def trail(limit: Limit = 50, config: Config = DEFAULT_CONFIG, json: Json = False) -> None:
     """List the edits of labels, the newest first."""
     from pollenmon.monitor.station.context import open_station
-    from pollenmon.monitor.store.edits import list_edits
+    from pollenmon.monitor.store.labels.edits import list_edits
 
     with open_station(config) as station, station.store.read() as db:
         edits = list_edits(db, station.id, limit)

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from pollenmon.api.cli.options import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.selection import Taxa
+from pollenmon.api.cli.options.series import SeriesName, StationName, open_series
 from pollenmon.api.cli.output import print_json, print_table
-from pollenmon.api.cli.selection_options import Taxa
-from pollenmon.api.cli.series_options import SeriesName, StationName, open_series
 
 if TYPE_CHECKING:
     from pollenmon.monitor.aerobiology.past_years import DayInContext
@@ -57,7 +57,7 @@ def season(
 ) -> None:
     """Give each season's start, peak, end and integral, or set one day beside the same day in past years."""
     from pollenmon.monitor.exchange.season_reports import SeasonRequest, day_against_past_years, seasons_of
-    from pollenmon.monitor.store.series import find_series
+    from pollenmon.monitor.store.values.series import find_series
 
     request, one_day = SeasonRequest(method, taxon, first_month, percent, thresholds), today or day or history
     with open_series(config, station, series) as (local, db, found):

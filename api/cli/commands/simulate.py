@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from pollenmon.api.cli.options import Json
+from pollenmon.api.cli.options.common import Json
 from pollenmon.api.cli.output import print_json, print_table, progress_bars, remark
 from pollenmon.errors import InputError
 
@@ -54,8 +54,8 @@ def reference(
     json: Json = False,
 ) -> None:
     """Write a reference: a folder for each taxon, with one grain in each file."""
+    from pollenmon.api.cli.options.stacks import parse_voxel_size
     from pollenmon.api.cli.simulated_reference import DEBRIS_CLASS, SimulatedReference
-    from pollenmon.api.cli.stack_options import parse_voxel_size
     from pollenmon.drivers.mock.specimen.chance import Variety
     from pollenmon.drivers.mock.specimen.morphology import PAPER_TAXA, TAXA, simulated_taxon
     from pollenmon.drivers.mock.specimen.render import Imaging
@@ -104,7 +104,7 @@ def sample(
     json: Json = False,
 ) -> None:
     """Write a sample folder, as `count` and the watched folder read it, and print what was in its air."""
-    from pollenmon.api.cli.stack_options import parse_voxel_size
+    from pollenmon.api.cli.options.stacks import parse_voxel_size
     from pollenmon.drivers.limits import SlideLayout
     from pollenmon.drivers.mock.sample import SimulatedSample
     from pollenmon.drivers.mock.settings import AirSettings, MockMicroscopeSettings

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pollenmon.api.cli.options import DEFAULT_CONFIG, Config
+from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config
 from pollenmon.api.cli.output import remark
 
 if TYPE_CHECKING:
-    from pollenmon.monitor.station.configuration import Configuration
+    from pollenmon.monitor.station.configuration.root import Configuration
 
 app = typer.Typer()
 Port = Annotated[int | None, typer.Option(min=0, max=65535, help="Instead of server.port; 0 picks a free one.")]
@@ -33,8 +33,8 @@ def _serve(config: "Configuration", port: int | None, measuring: bool, with_link
     import logging
     from contextlib import ExitStack
 
-    from pollenmon.api.rest.app import create_app
-    from pollenmon.api.rest.server import Server, address_of, listen
+    from pollenmon.api.web.app import create_app
+    from pollenmon.api.web.server import Server, address_of, listen
     from pollenmon.monitor.access.accounts import Accounts
     from pollenmon.monitor.station.context import Station
     from pollenmon.monitor.station.lock import station_lock
@@ -56,7 +56,7 @@ def _serve(config: "Configuration", port: int | None, measuring: bool, with_link
         station = running.enter_context(Station(config))
         server = Server(create_app(station), announce)
         if measuring:
-            from pollenmon.monitor.station.daemon import Daemon
+            from pollenmon.monitor.station.daemon.daemon import Daemon
 
             running.enter_context(Daemon(station))
         elif config.has_source:
@@ -75,7 +75,7 @@ def demo(
 ) -> None:
     """Run a simulated station on a fast clock, from the birch season on."""
     from pollenmon.monitor.access.accounts import Accounts
-    from pollenmon.monitor.station.founding import demo_station
+    from pollenmon.monitor.station.configuration.founding import demo_station
 
     config = demo_station(data_dir)
     Accounts(config.station.data_dir).create_first_login()
@@ -91,7 +91,7 @@ def init(
     import shlex
 
     from pollenmon.monitor.access.accounts import Accounts
-    from pollenmon.monitor.station.founding import FILE_NAME, found_station
+    from pollenmon.monitor.station.configuration.founding import FILE_NAME, found_station
 
     data_dir = found_station(folder, driver.value)
     typer.echo(f"Wrote {folder / FILE_NAME}")
@@ -104,7 +104,7 @@ def init(
 @app.command(rich_help_panel="Station")
 def run(config: Config = DEFAULT_CONFIG, port: Port = None) -> None:
     """Sample, scan, recognise and publish, and serve the API and the dashboard."""
-    from pollenmon.monitor.station.configuration import load_configuration
+    from pollenmon.monitor.station.configuration.root import load_configuration
 
     _serve(load_configuration(config), port, measuring=True)
 
@@ -112,6 +112,6 @@ def run(config: Config = DEFAULT_CONFIG, port: Port = None) -> None:
 @app.command(rich_help_panel="Station")
 def serve(config: Config = DEFAULT_CONFIG, port: Port = None) -> None:
     """Serve the API and the dashboard alone, for every station in the database."""
-    from pollenmon.monitor.station.configuration import load_configuration
+    from pollenmon.monitor.station.configuration.root import load_configuration
 
     _serve(load_configuration(config), port, measuring=False)

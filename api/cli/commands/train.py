@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from pollenmon.api.cli import training_options as shared
-from pollenmon.api.cli.options import Json
+from pollenmon.api.cli.options import training as shared
+from pollenmon.api.cli.options.common import Json
+from pollenmon.api.cli.options.stacks import Channel, Scene, Time, VoxelSize, read_options
 from pollenmon.api.cli.output import print_json, print_table, progress_bars
-from pollenmon.api.cli.stack_options import Channel, Scene, Time, VoxelSize, read_options
 from pollenmon.errors import InputError
 
 app = typer.Typer()
@@ -35,7 +35,7 @@ def train_command(
     as_json: Json = False,
 ) -> None:
     """Train a model on a reference folder."""
-    from pollenmon.monitor.store.model_files import save_model
+    from pollenmon.monitor.store.files.models import save_model
     from pollenmon.monitor.training.reference import read_reference
     from pollenmon.monitor.training.train import train
 
@@ -44,7 +44,7 @@ def train_command(
     reading = read_options(voxel_size, channel, scene, time)
     options = shared.train_options(method, modality, psf, not_pollen, groups, reading)
     if pores:
-        from pollenmon.monitor.store.filter_files import load_filter
+        from pollenmon.monitor.store.files.filters import load_filter
 
         options = replace(options, pores=load_filter(pores).to_arrays())
     listed = read_reference(reference)

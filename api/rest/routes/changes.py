@@ -15,7 +15,7 @@ from pollenmon.api.rest.dependencies import PRINTABLE, Local
 from pollenmon.api.rest.responses import json_response, path_with, to_json
 from pollenmon.errors import PollenmonError
 from pollenmon.monitor.aerobiology.intervals import Resolution
-from pollenmon.monitor.store import changes as log
+from pollenmon.monitor.store.values import changes as log
 
 router = APIRouter(tags=["Staying in step"], dependencies=[Depends(require_reader)])
 

@@ -10,7 +10,7 @@ from pollenmon.api.rest.dependencies import End, Local, SelectedSeries, Start
 from pollenmon.api.rest.routes.concentrations import Taxa, Zone
 from pollenmon.monitor.aerobiology.intervals import Resolution
 from pollenmon.monitor.exchange import comparing
-from pollenmon.monitor.store.corrections import CorrectionRecord
+from pollenmon.monitor.store.measurements.corrections import CorrectionRecord
 
 router = APIRouter(tags=["Comparison"])
 

@@ -8,8 +8,8 @@ from pollenmon.api.rest.access import require_reader
 from pollenmon.api.rest.dependencies import PRINTABLE, End, Local, SeriesName, Start, StationCode
 from pollenmon.api.rest.responses import json_response, path_with
 from pollenmon.monitor.aerobiology.intervals import Resolution
-from pollenmon.monitor.store.pages import DEFAULT_ITEMS, MAX_ITEMS, SeriesPage, parse_selection, series_page
-from pollenmon.monitor.store.series import series_to_show
+from pollenmon.monitor.store.values.pages import DEFAULT_ITEMS, MAX_ITEMS, SeriesPage, parse_selection, series_page
+from pollenmon.monitor.store.values.series import series_to_show
 
 router = APIRouter(tags=["Concentrations"], dependencies=[Depends(require_reader)])
 

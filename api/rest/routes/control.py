@@ -9,8 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from pollenmon.api.rest.access import Operator, require_inspector
 from pollenmon.api.rest.dependencies import PRINTABLE, Local, StationCode, StationId
 from pollenmon.errors import ConflictError
-from pollenmon.monitor.station import control, models, reprocessing
 from pollenmon.monitor.station.context import Station
+from pollenmon.monitor.station.control import models, reprocessing
+from pollenmon.monitor.station.control import modes as control
 from pollenmon.monitor.station.status import Mode
 
 router = APIRouter(tags=["Control"])

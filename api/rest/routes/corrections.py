@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from pollenmon.api.rest.access import Operator, require_inspector
 from pollenmon.api.rest.dependencies import Local, OwnSeries, RowId
 from pollenmon.monitor.aerobiology.corrections import Correction, Kind
-from pollenmon.monitor.store import corrections
-from pollenmon.monitor.store.pages import parse_period
+from pollenmon.monitor.store.measurements import corrections
+from pollenmon.monitor.store.values.pages import parse_period
 
 router = APIRouter(tags=["Corrections"])
 

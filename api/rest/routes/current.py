@@ -9,8 +9,8 @@ from typing_extensions import TypedDict
 from pollenmon.api.rest.access import require_reader
 from pollenmon.api.rest.dependencies import Local, SeriesName, StationName, local_station
 from pollenmon.api.rest.responses import json_response
-from pollenmon.monitor.store.current import Current
-from pollenmon.monitor.store.stations import list_stations
+from pollenmon.monitor.store.values.current import Current
+from pollenmon.monitor.store.values.stations import list_stations
 
 router = APIRouter(tags=["Concentrations"], dependencies=[Depends(require_reader)])
 

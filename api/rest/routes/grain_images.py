@@ -11,7 +11,7 @@ from pollenmon.api.rest.routes.review import prepared
 from pollenmon.monitor.learning import inspection, pictures
 from pollenmon.monitor.learning.vocabulary import known_taxa
 from pollenmon.monitor.recognition.frames import Rectangle
-from pollenmon.monitor.store.latest_field import Outline, latest_field
+from pollenmon.monitor.store.measurements.latest_field import Outline, latest_field
 
 router = APIRouter(tags=["Review"], dependencies=[Depends(require_inspector), Depends(prepared)])
 

@@ -9,9 +9,9 @@ from fastapi import APIRouter, Depends, Query, Request
 from pollenmon.api.rest.access import may_inspect, require_inspector, require_reader
 from pollenmon.api.rest.dependencies import Local, StationCode, StationId
 from pollenmon.api.rest.responses import path_with
-from pollenmon.monitor.station.health import Health, read_health
-from pollenmon.monitor.store.events import Event, latest_events
-from pollenmon.monitor.store.health import ReadingsOverTime, readings_between
+from pollenmon.monitor.station.health.verdict import Health, read_health
+from pollenmon.monitor.store.operation.events import Event, latest_events
+from pollenmon.monitor.store.operation.health import ReadingsOverTime, readings_between
 from pollenmon.monitor.store.schema import MAX_ID
 
 router = APIRouter(tags=["Health"])

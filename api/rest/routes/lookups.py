@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 from pollenmon.api.rest.access import require_reader
 from pollenmon.api.rest.dependencies import Local, SelectedSeries
 from pollenmon.api.rest.responses import json_response
-from pollenmon.monitor.store.listings import StationEntry, TaxonList, describe_stations, list_taxa
+from pollenmon.monitor.store.values.listings import StationEntry, TaxonList, describe_stations, list_taxa
 
 router = APIRouter(tags=["Look-ups"], dependencies=[Depends(require_reader)])
 

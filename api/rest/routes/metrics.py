@@ -11,11 +11,11 @@ from prometheus_client.registry import Collector
 
 from pollenmon.api.rest.access import may_inspect, require_reader
 from pollenmon.api.rest.dependencies import Local
-from pollenmon.monitor.station.health import Health, read_health
-from pollenmon.monitor.store.current import Current
+from pollenmon.monitor.station.health.verdict import Health, read_health
 from pollenmon.monitor.store.database import DatabaseUnavailableError
-from pollenmon.monitor.store.series import find_series
-from pollenmon.monitor.store.stations import list_stations
+from pollenmon.monitor.store.values.current import Current
+from pollenmon.monitor.store.values.series import find_series
+from pollenmon.monitor.store.values.stations import list_stations
 
 root_router = APIRouter(tags=["Health"])
 

@@ -11,8 +11,8 @@ from pollenmon.api.rest.dependencies import PRINTABLE, Local, RowId
 from pollenmon.api.rest.responses import path_with
 from pollenmon.monitor.learning import audits, labelling
 from pollenmon.monitor.learning.vocabulary import Label, vocabulary
-from pollenmon.monitor.store.edits import Edit, list_edits
-from pollenmon.monitor.store.review import Filter, Grain, State
+from pollenmon.monitor.store.labels.edits import Edit, list_edits
+from pollenmon.monitor.store.labels.review import Filter, Grain, State
 from pollenmon.monitor.store.schema import MAX_ID
 
 

@@ -8,9 +8,9 @@ from typing_extensions import TypedDict
 from pollenmon.api.rest.access import require_inspector
 from pollenmon.api.rest.dependencies import PRINTABLE, End, Local, RowId, SelectedSeries, Start, StationId
 from pollenmon.api.rest.responses import json_response, path_with
-from pollenmon.monitor.store import sample_listings as listings
-from pollenmon.monitor.store.pages import parse_period
+from pollenmon.monitor.store.measurements import listings
 from pollenmon.monitor.store.schema import MAX_ID
+from pollenmon.monitor.store.values.pages import parse_period
 
 router = APIRouter(tags=["Look-ups"], dependencies=[Depends(require_inspector)])
 

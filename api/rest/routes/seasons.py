@@ -12,7 +12,7 @@ from pollenmon.api.rest.routes.concentrations import Taxa
 from pollenmon.monitor.aerobiology.past_years import DayInContext
 from pollenmon.monitor.aerobiology.seasons import Season
 from pollenmon.monitor.exchange.season_reports import Method, SeasonRequest, day_against_past_years, seasons_of
-from pollenmon.monitor.store.series import find_series
+from pollenmon.monitor.store.values.series import find_series
 
 router = APIRouter(tags=["Seasons"], dependencies=[Depends(require_reader)])
 FirstMonth = Annotated[int, Query(ge=1, le=12, description="The month in which a season's year begins.")]

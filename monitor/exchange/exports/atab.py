@@ -9,7 +9,7 @@ import numpy as np
 from pollenmon.errors import ConfigurationError, InputError
 from pollenmon.monitor.aerobiology.intervals import HOUR_US, from_us, to_us
 from pollenmon.monitor.exchange.exports.extract import ExportFile, Extract, Members
-from pollenmon.monitor.store.reading import span
+from pollenmon.monitor.store.values.reading import span
 from pollenmon.taxa import TAXA
 
 HOURS = 120

@@ -16,10 +16,10 @@ from pollenmon.monitor.aerobiology.intervals import Resolution
 from pollenmon.monitor.exchange.exports.extract import ExportFile, Extract, file_blocks
 from pollenmon.monitor.exchange.exports.settings import EbasSettings, Format
 from pollenmon.monitor.store.database import Store
-from pollenmon.monitor.store.pages import parse_selection
-from pollenmon.monitor.store.reading import span
-from pollenmon.monitor.store.series import Series
-from pollenmon.monitor.store.stations import get_station
+from pollenmon.monitor.store.values.pages import parse_selection
+from pollenmon.monitor.store.values.reading import span
+from pollenmon.monitor.store.values.series import Series
+from pollenmon.monitor.store.values.stations import get_station
 
 _MARKS_SIMULATED = ("csv", "netcdf")
 """These also carry each sample as it was measured. The others' readers expect hours."""

@@ -13,9 +13,9 @@ from pollenmon.monitor.aerobiology.concentration import Floats
 from pollenmon.monitor.aerobiology.values import Values, counted_cells, null_cells
 from pollenmon.monitor.exchange.exports.settings import EbasSettings
 from pollenmon.monitor.store.database import Store
-from pollenmon.monitor.store.reading import Selection, read_page
-from pollenmon.monitor.store.series import Series
-from pollenmon.monitor.store.stations import StationFacts
+from pollenmon.monitor.store.values.reading import Selection, read_page
+from pollenmon.monitor.store.values.series import Series
+from pollenmon.monitor.store.values.stations import StationFacts
 from pollenmon.taxa import TAXA, Taxon
 
 _CELLS_AT_ONCE = 30_000

@@ -10,9 +10,9 @@ from pollenmon.monitor.aerobiology.intervals import from_us
 from pollenmon.monitor.exchange.imports.options import ImportOptions
 from pollenmon.monitor.exchange.imports.readings import read_concentrations
 from pollenmon.monitor.store.database import Store
-from pollenmon.monitor.store.imports import import_values
-from pollenmon.monitor.store.series import IMPORTED
-from pollenmon.monitor.store.stations import get_station, station_id_of
+from pollenmon.monitor.store.values.imports import import_values
+from pollenmon.monitor.store.values.series import IMPORTED
+from pollenmon.monitor.store.values.stations import get_station, station_id_of
 
 MAX_UNNAMED_CHANGES = 200
 """More changed values than this are likelier another trap's than corrections, so the series must be named."""

@@ -9,10 +9,14 @@ from numpy.typing import NDArray
 
 from pollenmon.errors import InputError
 from pollenmon.monitor.recognition.deconvolution import deconvolve, wiener
-from pollenmon.monitor.recognition.features.body import Body, background_level, find_body
-from pollenmon.monitor.recognition.features.grid import Grid
-from pollenmon.monitor.recognition.features.image import IMAGE_FEATURES_VERSION, image_features
-from pollenmon.monitor.recognition.features.volume import VOLUME_FEATURES_VERSION, paper_features, volume_features
+from pollenmon.monitor.recognition.features.image.vector import IMAGE_FEATURES_VERSION, image_features
+from pollenmon.monitor.recognition.features.volume.body import Body, background_level, find_body
+from pollenmon.monitor.recognition.features.volume.grid import Grid
+from pollenmon.monitor.recognition.features.volume.vector import (
+    VOLUME_FEATURES_VERSION,
+    paper_features,
+    volume_features,
+)
 from pollenmon.monitor.recognition.invariants import SCALES, gray_scale_invariants
 from pollenmon.monitor.recognition.verdict import View
 from pollenmon.stack import Modality, Optics, Stack

@@ -9,8 +9,8 @@ from pollenmon.monitor.analysis.labels import taxa_of
 from pollenmon.monitor.exchange.calendars import load_calendar
 from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.station.context import Station
+from pollenmon.monitor.station.control.models import model_path, read_model
 from pollenmon.monitor.station.dispatch.work import Prior
-from pollenmon.monitor.station.models import model_path, read_model
 from pollenmon.monitor.station.status import Condition, Status
 
 

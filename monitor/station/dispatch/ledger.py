@@ -14,11 +14,12 @@ from pollenmon.errors import ConflictError, InputError
 from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.station.dispatch.work import Analysed
 from pollenmon.monitor.station.source import SampleFinished, SampleStarted
-from pollenmon.monitor.station.spool import Spool, SpooledSample, folder_bytes
-from pollenmon.monitor.station.stack_shelves import KEPT, SET_ASIDE, shelf_folder, shelve
-from pollenmon.monitor.store import images, jobs, samples
-from pollenmon.monitor.store.counting import INVALID
-from pollenmon.monitor.store.events import Event, add_events
+from pollenmon.monitor.station.spooling.shelves import KEPT, SET_ASIDE, shelf_folder, shelve
+from pollenmon.monitor.station.spooling.spool import Spool, SpooledSample, folder_bytes
+from pollenmon.monitor.store.measurements import images, samples
+from pollenmon.monitor.store.measurements.counting import INVALID
+from pollenmon.monitor.store.operation import jobs
+from pollenmon.monitor.store.operation.events import Event, add_events
 
 log = logging.getLogger(__name__)
 FIELD_SET_ASIDE = "field_set_aside"

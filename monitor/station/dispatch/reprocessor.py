@@ -8,14 +8,15 @@ from dataclasses import dataclass, field
 from pollenmon.errors import InputError
 from pollenmon.monitor.analysis.judgement import Judgement
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.station.control import note
+from pollenmon.monitor.station.control.modes import note
+from pollenmon.monitor.station.control.reprocessing import Reprocessing, list_reprocessing
 from pollenmon.monitor.station.dispatch.dispatcher import describe_failure, failure_of
 from pollenmon.monitor.station.dispatch.judge import InstalledModel, Judge
 from pollenmon.monitor.station.dispatch.work import judge_again, within
 from pollenmon.monitor.station.dispatch.workers import Workers
-from pollenmon.monitor.station.reprocessing import Reprocessing, list_reprocessing
-from pollenmon.monitor.store import commands, images, jobs, samples
-from pollenmon.monitor.store.series import find_series
+from pollenmon.monitor.store.measurements import images, samples
+from pollenmon.monitor.store.operation import commands, jobs
+from pollenmon.monitor.store.values.series import find_series
 
 IMAGES_PER_JOB = 25
 Batch = dict[int, str]

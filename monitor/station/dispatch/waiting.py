@@ -5,11 +5,11 @@ from contextlib import ExitStack
 
 from pollenmon.errors import ConflictError
 from pollenmon.monitor.station.context import Station
+from pollenmon.monitor.station.control.reprocessing import Reprocessing, list_reprocessing
 from pollenmon.monitor.station.dispatch.judge import Judge
 from pollenmon.monitor.station.dispatch.reprocessor import Reprocessor
 from pollenmon.monitor.station.dispatch.workers import start_workers
 from pollenmon.monitor.station.lock import station_lock
-from pollenmon.monitor.station.reprocessing import Reprocessing, list_reprocessing
 from pollenmon.progress import Progress
 
 POLL_S = 0.2

@@ -16,9 +16,9 @@ from pollenmon.monitor.analysis.judgement import Judgement
 from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.stacks.reading import read_stack
 from pollenmon.monitor.stacks.writing import STACK_SUFFIX
-from pollenmon.monitor.station.field_files import read_field
-from pollenmon.monitor.store.images import encode_images
-from pollenmon.monitor.store.model_files import load_model
+from pollenmon.monitor.station.spooling.field_files import read_field
+from pollenmon.monitor.store.files.models import load_model
+from pollenmon.monitor.store.measurements.images import encode_images
 
 T = TypeVar("T")
 Parcel = Path | bytes

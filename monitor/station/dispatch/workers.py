@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
-from pollenmon.monitor.station.configuration import Configuration
+from pollenmon.monitor.station.configuration.root import Configuration
 from pollenmon.monitor.station.dispatch.work import Parcel, report_ready
 from pollenmon.monitor.station.status import Condition, Status
 from pollenmon.pool import process_pool, usable_cores

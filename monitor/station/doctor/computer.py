@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from pollenmon.drivers.microscope import MicroscopeInfo
-from pollenmon.monitor.station.configuration import Configuration
+from pollenmon.monitor.station.configuration.root import Configuration
+from pollenmon.monitor.station.configuration.settings import MINUTES_PER_DAY
 from pollenmon.monitor.station.doctor.findings import Finding
-from pollenmon.monitor.station.settings import MINUTES_PER_DAY
 
 _CROP_UM = 34.0
 """A common grain with its margin."""

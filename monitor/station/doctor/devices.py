@@ -12,7 +12,8 @@ from pollenmon.drivers.limits import Point
 from pollenmon.drivers.microscope import MicroscopeInfo
 from pollenmon.drivers.registry import open_trap
 from pollenmon.drivers.trap import Deposit
-from pollenmon.monitor.station.configuration import Configuration
+from pollenmon.monitor.station.configuration.root import Configuration
+from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.doctor.findings import Finding
 from pollenmon.monitor.station.doctor.picture import save_test_picture
 from pollenmon.monitor.station.doctor.scale import check_scale
@@ -22,7 +23,6 @@ from pollenmon.monitor.station.scanning.calibration import Calibration, calibrat
 from pollenmon.monitor.station.scanning.faults import ScanFault
 from pollenmon.monitor.station.scanning.guard import GuardedMicroscope
 from pollenmon.monitor.station.scanning.process import describe
-from pollenmon.monitor.station.scanning.settings import ScanSettings
 from pollenmon.monitor.station.scanning.slide import bench_process, nominal_deposit
 from pollenmon.stack import Stack
 

@@ -12,17 +12,23 @@ from pollenmon.drivers.microscope import MicroscopeInfo
 from pollenmon.errors import ConflictError, PollenmonError
 from pollenmon.monitor.aerobiology.concentration import analysed_volume_m3
 from pollenmon.monitor.recognition.model import Model
-from pollenmon.monitor.station.configuration import Configuration
+from pollenmon.monitor.station.configuration.root import Configuration
 from pollenmon.monitor.station.context import open_station
+from pollenmon.monitor.station.control.models import (
+    BY_CONFIGURATION,
+    configured_model,
+    list_models,
+    model_path,
+    read_model,
+)
 from pollenmon.monitor.station.doctor.computer import check_clock, check_disk
 from pollenmon.monitor.station.doctor.devices import check_microscope, check_trap
 from pollenmon.monitor.station.doctor.findings import Finding
 from pollenmon.monitor.station.lock import station_lock
-from pollenmon.monitor.station.models import BY_CONFIGURATION, configured_model, list_models, model_path, read_model
 from pollenmon.monitor.station.scanning.grid import field_positions, frame_size_um
 from pollenmon.monitor.station.scanning.slide import bench_clock, nominal_air_m3
-from pollenmon.monitor.store.samples import last_sample
-from pollenmon.monitor.store.series import find_series
+from pollenmon.monitor.store.measurements.samples import last_sample
+from pollenmon.monitor.store.values.series import find_series
 from pollenmon.stack import Stack
 
 

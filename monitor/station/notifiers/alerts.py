@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from pollenmon.monitor.station.announcer import QUIET_S
+from pollenmon.monitor.station.configuration.notifiers import AlertSettings
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.station.health import database_fault
+from pollenmon.monitor.station.health.announcer import QUIET_S
+from pollenmon.monitor.station.health.verdict import database_fault
 from pollenmon.monitor.station.notifiers.cursors import Bookmark
-from pollenmon.monitor.station.notifiers.settings import AlertSettings
 from pollenmon.monitor.station.notifiers.webhooks import post
-from pollenmon.monitor.store.changes import latest_cursor
 from pollenmon.monitor.store.database import DatabaseUnavailableError
-from pollenmon.monitor.store.events import Event, events_after, latest_events
+from pollenmon.monitor.store.operation.events import Event, events_after, latest_events
+from pollenmon.monitor.store.values.changes import database_epoch
 
 _EVENTS_A_POST = 200
 _LINES_OF_TEXT = 10
@@ -65,7 +65,7 @@ class Alerts:
     def _unsent(self) -> tuple[str, list[Event]]:
         station_id = self._station.prepare()
         with self._station.store.read() as db:
-            epoch = latest_cursor(db).partition("-")[0]
+            epoch = database_epoch(db)
             # A new receiver is spared the past, and so is an old one after a restore, which renumbers the events.
             if not (self._bookmark.place or "").startswith(f"{epoch}-"):
                 newest = latest_events(db, station_id, limit=1)

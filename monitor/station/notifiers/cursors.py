@@ -7,8 +7,8 @@ from pathlib import Path
 from pollenmon.files import atomic_path
 from pollenmon.monitor.aerobiology.intervals import Resolution
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.store.changes import Changes, StaleCursorError, latest_cursor, read_changes
-from pollenmon.monitor.store.series import list_series
+from pollenmon.monitor.store.values.changes import Changes, StaleCursorError, latest_cursor, read_changes
+from pollenmon.monitor.store.values.series import list_series
 
 _INTERVALS_A_MESSAGE = 24
 _MESSAGES_A_RUN = 20

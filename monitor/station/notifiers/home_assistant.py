@@ -2,7 +2,7 @@
 
 import re
 
-from pollenmon.monitor.store.current import Current
+from pollenmon.monitor.store.values.current import Current
 from pollenmon.taxa import display_name
 
 

@@ -6,13 +6,13 @@ from contextlib import suppress
 import orjson
 
 from pollenmon.extras import needs_extra
+from pollenmon.monitor.station.configuration.notifiers import MqttSettings
 from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.station.notifiers.cursors import ChangeFeed
 from pollenmon.monitor.station.notifiers.home_assistant import retained_messages
 from pollenmon.monitor.station.notifiers.retrying import DeliveryError
-from pollenmon.monitor.station.notifiers.settings import MqttSettings
-from pollenmon.monitor.store.current import CurrentReader
-from pollenmon.monitor.store.series import find_series
+from pollenmon.monitor.store.values.current import CurrentReader
+from pollenmon.monitor.store.values.series import find_series
 
 with needs_extra("mqtt", "[mqtt]"):
     from paho.mqtt.client import Client

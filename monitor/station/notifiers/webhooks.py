@@ -12,10 +12,10 @@ from urllib.parse import urlsplit
 import orjson
 from pydantic import SecretStr
 
+from pollenmon.monitor.station.configuration.notifiers import WebhookSettings, signing_key
 from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.station.notifiers.cursors import ChangeFeed
 from pollenmon.monitor.station.notifiers.retrying import DeliveryError
-from pollenmon.monitor.station.notifiers.settings import WebhookSettings, signing_key
 
 _TIMEOUT_S = 10
 

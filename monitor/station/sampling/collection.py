@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
-from pollenmon.monitor.station.settings import SamplingSettings
+from pollenmon.monitor.station.configuration.settings import SamplingSettings
 from pollenmon.monitor.station.source import SampleStarted
-from pollenmon.monitor.store.counting import INVALID
+from pollenmon.monitor.store.measurements.counting import INVALID
 
 STOPPED_SHARE = 0.1
 """Below this share of its target, the flow is that of a pump at rest."""

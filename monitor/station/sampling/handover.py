@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pollenmon.monitor.station.source import SampleFinished, SampleStarted, Scanner
-from pollenmon.monitor.station.spool import Spool, SpoolFullError
+from pollenmon.monitor.station.spooling.spool import Spool, SpoolFullError
 
 
 class Handover:

@@ -7,13 +7,13 @@ from pollenmon.clock import Clock
 from pollenmon.drivers.errors import HardwareError, NoSlidesError
 from pollenmon.drivers.limits import SlideLayout
 from pollenmon.monitor.station.clock_watch import JumpDetector
+from pollenmon.monitor.station.configuration.settings import SamplingSettings
 from pollenmon.monitor.station.sampling.collection import MIN_PAUSED_SHARE, Collection, boundary_before, slack, snapped
 from pollenmon.monitor.station.sampling.handover import Handover
 from pollenmon.monitor.station.sampling.journal import read_journal, write_journal
 from pollenmon.monitor.station.sampling.tended_trap import TendedTrap
-from pollenmon.monitor.station.settings import SamplingSettings
 from pollenmon.monitor.station.source import Scanner
-from pollenmon.monitor.station.spool import Spool
+from pollenmon.monitor.station.spooling.spool import Spool
 from pollenmon.monitor.station.status import Condition, Mode, Status
 
 READ_EVERY_S = 1.0

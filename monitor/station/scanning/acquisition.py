@@ -12,10 +12,10 @@ from pollenmon.monitor.analysis.field import Field
 from pollenmon.monitor.analysis.tally import OVERLOADED
 from pollenmon.monitor.recognition.frames import Rectangle, extent_of
 from pollenmon.monitor.recognition.plan import Plan
+from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.scanning import quality
 from pollenmon.monitor.station.scanning.calibration import Z_MARGIN_UM, Calibration
 from pollenmon.monitor.station.scanning.guard import GuardedMicroscope
-from pollenmon.monitor.station.scanning.settings import ScanSettings
 from pollenmon.stack import Stack
 
 _SHORTER_EXPOSURES = 3

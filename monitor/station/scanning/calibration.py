@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from pollenmon.drivers.limits import Point
 from pollenmon.drivers.microscope import MicroscopeInfo
+from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.scanning.faults import ScanFault, warning
 from pollenmon.monitor.station.scanning.focus import FocusMap
 from pollenmon.monitor.station.scanning.guard import GuardedMicroscope
-from pollenmon.monitor.station.scanning.settings import ScanSettings
 from pollenmon.monitor.station.scanning.spots import Spot, SpotReader
 from pollenmon.monitor.station.status import Condition, Status
 

@@ -17,9 +17,9 @@ from typing import Any
 from pollenmon.drivers.errors import HardwareError
 from pollenmon.drivers.microscope import Microscope
 from pollenmon.errors import PollenmonError
+from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.scanning.faults import ScanFault, as_fault
 from pollenmon.monitor.station.scanning.guard import GuardedMicroscope
-from pollenmon.monitor.station.scanning.settings import ScanSettings
 
 Task = Callable[[GuardedMicroscope], Iterator[Any]]
 """Picklable. After each item that it yields, the parent says whether to go on."""

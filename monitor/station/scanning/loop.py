@@ -11,15 +11,15 @@ from pollenmon.drivers.trap import Deposit
 from pollenmon.monitor.analysis.field import Field
 from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.recognition.plan import plan_field
+from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.scanning import quality
 from pollenmon.monitor.station.scanning.acquisition import FieldTaker, TakenField
 from pollenmon.monitor.station.scanning.calibration import Calibration, calibrate
 from pollenmon.monitor.station.scanning.faults import ScanFault, warning
 from pollenmon.monitor.station.scanning.grid import field_positions, frame_size_um
 from pollenmon.monitor.station.scanning.guard import GuardedMicroscope
-from pollenmon.monitor.station.scanning.settings import ScanSettings
 from pollenmon.monitor.station.status import Condition, Status
-from pollenmon.monitor.store.model_files import load_model
+from pollenmon.monitor.store.files.models import load_model
 from pollenmon.stack import Modality
 
 _RETAKES = 2

@@ -10,10 +10,10 @@ from typing import Any, Self, TypeVar
 
 from pollenmon.drivers.microscope import Microscope, MicroscopeInfo
 from pollenmon.errors import PollenmonError
+from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.scanning import child
 from pollenmon.monitor.station.scanning.faults import ScanFault
 from pollenmon.monitor.station.scanning.guard import GuardedMicroscope
-from pollenmon.monitor.station.scanning.settings import ScanSettings
 
 T = TypeVar("T")
 

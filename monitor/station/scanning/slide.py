@@ -9,7 +9,7 @@ from pollenmon.drivers.registry import open_microscope
 from pollenmon.drivers.trap import Deposit
 from pollenmon.errors import ConfigurationError
 from pollenmon.monitor.analysis.field import Field
-from pollenmon.monitor.station.configuration import Configuration
+from pollenmon.monitor.station.configuration.root import Configuration
 from pollenmon.monitor.station.context import station_clock
 from pollenmon.monitor.station.lock import station_lock
 from pollenmon.monitor.station.scanning.loop import ScanJob, ScanProgress, scan

@@ -13,15 +13,15 @@ from pathlib import Path
 from pollenmon.clock import Clock
 from pollenmon.drivers.microscope import Microscope, MicroscopeInfo
 from pollenmon.drivers.trap import Deposit
+from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.scanning.faults import ScanFault, as_fault
 from pollenmon.monitor.station.scanning.loop import ScanJob, ScanProgress
 from pollenmon.monitor.station.scanning.process import Aborted, MicroscopeProcess, describe
-from pollenmon.monitor.station.scanning.settings import ScanSettings
 from pollenmon.monitor.station.scanning.tasks import SPOOL_FULL, check_up, scan_to_spool
 from pollenmon.monitor.station.source import SampleFinished, SampleStarted
-from pollenmon.monitor.station.spool import Spool, SpoolFullError
+from pollenmon.monitor.station.spooling.spool import Spool, SpoolFullError
 from pollenmon.monitor.station.status import Status
-from pollenmon.monitor.store.counting import INVALID
+from pollenmon.monitor.store.measurements.counting import INVALID
 
 FIRST_PAUSE_S = 30
 """Station time before the first retry. It doubles with each."""

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.scanning.calibration import calibrate
 from pollenmon.monitor.station.scanning.guard import GuardedMicroscope
 from pollenmon.monitor.station.scanning.loop import ScanJob, ScanProgress, scan
-from pollenmon.monitor.station.scanning.settings import ScanSettings
-from pollenmon.monitor.station.spool import Spool, SpoolFullError
+from pollenmon.monitor.station.spooling.spool import Spool, SpoolFullError
 from pollenmon.monitor.station.status import Status
 
 SPOOL_FULL = "spool_full"

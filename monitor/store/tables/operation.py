@@ -3,8 +3,8 @@
 from sqlalchemy import JSON, BigInteger, Column, ForeignKey, Index, Integer, Table, Text
 
 from pollenmon.monitor.store.schema import Id, Instant, metadata
-from pollenmon.monitor.store.tables.samples import samples
-from pollenmon.monitor.store.tables.series import stations
+from pollenmon.monitor.store.tables.measurements import samples
+from pollenmon.monitor.store.tables.values import stations
 
 # A job is deleted in the transaction that records its field. One that was set aside stays.
 jobs = Table(

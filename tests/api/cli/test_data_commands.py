@@ -2,7 +2,7 @@ import zipfile
 
 import pytest
 
-from pollenmon.monitor.station.configuration import load_configuration
+from pollenmon.monitor.station.configuration.root import load_configuration
 from pollenmon.monitor.station.lock import station_lock
 from tests.api.rest.serving import client_for
 from tests.monitor.store.filling import HOUR, START, add_sample

@@ -4,10 +4,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from PIL import Image
 
-from pollenmon.monitor.station.configuration import load_configuration
+from pollenmon.monitor.station.configuration.root import load_configuration
 from pollenmon.monitor.station.doctor.computer import check_clock
 from pollenmon.monitor.station.lock import station_lock
-from pollenmon.monitor.store.model_files import DEMO_MODEL
+from pollenmon.monitor.store.files.models import DEMO_MODEL
 
 SINCE = "start = 2000-01-01T00:00:00Z"
 

@@ -10,7 +10,7 @@ from PIL import Image
 from pollenmon.monitor.stacks.reading import read_stack
 from pollenmon.monitor.stacks.sample_folder import SampleFacts, write_sample_folder
 from pollenmon.monitor.stacks.writing import write_stack
-from pollenmon.monitor.store.model_files import save_model
+from pollenmon.monitor.store.files.models import save_model
 from pollenmon.monitor.training.reference import read_reference
 from tests.monitor.analysis.shells import birch, droplet, grass, shell_model, slide_view
 

@@ -8,7 +8,7 @@ import tifffile
 from PIL import Image
 
 from pollenmon.monitor.stacks.writing import write_stack
-from pollenmon.monitor.store.model_files import DEMO_MODEL, save_model
+from pollenmon.monitor.store.files.models import DEMO_MODEL, save_model
 from tests.monitor.recognition.shapes import example_of, rod
 from tests.monitor.training.shape_models import shape_model, write_reference
 

@@ -5,7 +5,8 @@ import socket
 import tempfile
 from pathlib import Path
 
-from benchmarks.endurance.running import Command, wait_for
+from benchmarks.endurance.running import Command
+from benchmarks.waiting import wait_until
 
 
 def birch(command):
@@ -19,13 +20,17 @@ def test_the_demo_measures_follows_commands_stops_cleanly_and_resumes(tmp_path, 
         systemd.settimeout(120)
         with Command(tmp_path / "first.log", "demo", "--data-dir", folder, NOTIFY_SOCKET=notify) as demo:
             heard = set()
-            wait_for(lambda: heard.add(systemd.recv(99)) or heard >= {b"READY=1", b"WATCHDOG=1"}, "systemd", every_s=0)
+            wait_until(
+                lambda: heard.add(systemd.recv(99)) or heard >= {b"READY=1", b"WATCHDOG=1"}, "systemd", every_s=0
+            )
             systemd.close()
-            wait_for(lambda: any(value["concentration"] for value in demo.get("/api/v1/current")["values"]), "a value")
+            wait_until(
+                lambda: any(value["concentration"] for value in demo.get("/api/v1/current")["values"]), "a value"
+            )
             assert demo.get("/api/v1/current")["simulated"]
             assert "already running" in cli("run", *config, "--port", 0).err
             assert cli("maintenance", *config, "--reason", "a new lamp").code == 0
-            wait_for(lambda: cli("status", *config, "--json").json["mode"] == "maintenance", "maintenance")
+            wait_until(lambda: cli("status", *config, "--json").json["mode"] == "maintenance", "maintenance")
             first = birch(demo)[0]
             assert demo.stop() == 0
     lines = demo.log.read_text().splitlines()
@@ -37,7 +42,7 @@ def test_the_demo_measures_follows_commands_stops_cleanly_and_resumes(tmp_path, 
 
     assert cli("resume", *config).code == 0
     with Command(tmp_path / "second.log", "demo", "--data-dir", folder) as demo:
-        wait_for(lambda: not birch(demo)[0]["provisional"], "the first sample's end")
+        wait_until(lambda: not birch(demo)[0]["provisional"], "the first sample's end")
         again = birch(demo)[0]
         assert (again["start"], again["count"] >= first["count"]) == (first["start"], True)
         assert demo.stop() == 0

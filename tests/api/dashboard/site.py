@@ -6,8 +6,9 @@ from contextlib import contextmanager
 
 import uvicorn
 
+from benchmarks.waiting import wait_until
 from pollenmon.monitor.access.accounts import Accounts
-from tests.monitor.station.harness import running_station, wait_until
+from tests.monitor.station.harness import running_station
 
 
 @contextmanager

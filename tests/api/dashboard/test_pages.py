@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.waiting import wait_until
 from pollenmon.monitor.aerobiology.intervals import DAY_US, Day, to_us
 from pollenmon.monitor.station.scanning.faults import ScanFault
 from pollenmon.monitor.station.status import Condition
-from pollenmon.monitor.store.imports import import_values
+from pollenmon.monitor.store.values.imports import import_values
 from tests.api.dashboard.site import running_site
-from tests.monitor.station.harness import at, wait_until
+from tests.monitor.station.harness import at
 from tests.monitor.store.filling import add_sample, add_station
 
 NAME = "Roof <b>north</b> </script>"

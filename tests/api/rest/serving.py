@@ -5,10 +5,10 @@ from datetime import timedelta
 
 from fastapi.testclient import TestClient
 
-from pollenmon.api.rest.app import create_app
+from pollenmon.api.web.app import create_app
 from pollenmon.clock import ManualClock
 from pollenmon.monitor.access.accounts import Accounts
-from pollenmon.monitor.station.configuration import parse_configuration
+from pollenmon.monitor.station.configuration.root import parse_configuration
 from pollenmon.monitor.station.context import open_station
 from tests.monitor.store.filling import START
 

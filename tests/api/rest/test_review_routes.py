@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from pollenmon.monitor.stacks.reading import read_stack
-from pollenmon.monitor.store.images import drop_images
+from pollenmon.monitor.store.measurements.images import drop_images
 from pollenmon.monitor.training.reference import read_reference
 from tests.api.rest.serving import all_items, client_for
 from tests.monitor.store.filling import CROP, HOUR, START, add_sample, field_result

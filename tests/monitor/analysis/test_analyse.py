@@ -7,11 +7,11 @@ import pytest
 from pollenmon.errors import InputError
 from pollenmon.monitor.analysis.analyse import analyse_field, rejudge
 from pollenmon.monitor.analysis.field import Field
-from pollenmon.monitor.analysis.harvest import Harvest
 from pollenmon.monitor.analysis.labels import taxa_of, weights_by_class
 from pollenmon.monitor.recognition.frames import Rectangle, extent_of
 from pollenmon.monitor.recognition.plan import plan_field
 from pollenmon.monitor.recognition.survey import flattened
+from pollenmon.monitor.training.harvest import Harvest
 from pollenmon.monitor.training.options import TrainOptions
 from pollenmon.monitor.training.reference import Example
 from pollenmon.monitor.training.train import train

@@ -5,7 +5,7 @@ from functools import cache
 
 from pollenmon.monitor.analysis.analyse import rejudge
 from pollenmon.monitor.learning.inspection import grain_image
-from pollenmon.monitor.store.model_files import DEMO_MODEL, load_model
+from pollenmon.monitor.store.files.models import DEMO_MODEL, load_model
 
 AIR = {"betula": 25, "quercus": 25}
 NEW_STATION = {

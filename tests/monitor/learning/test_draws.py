@@ -8,7 +8,7 @@ from scipy.stats import binomtest
 
 from pollenmon.monitor.learning.draws import answered, draw, weights
 from pollenmon.monitor.learning.scores import Answer, scores, weighted_share
-from pollenmon.monitor.store.audits import Audited, Member, Population
+from pollenmon.monitor.store.labels.audits import Audited, Member, Population
 
 
 def station_year(dice):

@@ -1,8 +1,9 @@
+from benchmarks.waiting import wait_until
 from pollenmon.monitor.learning.candidates import Training, list_candidates
-from pollenmon.monitor.station.models import model_path, read_model
+from pollenmon.monitor.station.control.models import model_path, read_model
 from tests.api.rest.serving import client_for
 from tests.monitor.learning.person import AIR, NEW_STATION, name_of, sort_out
-from tests.monitor.station.harness import at, running_station, wait_until
+from tests.monitor.station.harness import at, running_station
 
 
 def trained(client):

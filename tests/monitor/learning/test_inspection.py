@@ -5,10 +5,10 @@ import numpy as np
 from pollenmon.drivers.mock.specimen.chance import Variety
 from pollenmon.drivers.mock.specimen.render import Imaging, render_particle
 from pollenmon.monitor.learning.inspection import grain_detail
-from pollenmon.monitor.station.configuration import parse_configuration
+from pollenmon.monitor.station.configuration.root import parse_configuration
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.station.models import install_model
-from pollenmon.monitor.store.model_files import DEMO_MODEL, identified, load_model
+from pollenmon.monitor.station.control.models import install_model
+from pollenmon.monitor.store.files.models import DEMO_MODEL, identified, load_model
 from tests.monitor.store.filling import START, add_sample, field_result
 
 

@@ -6,7 +6,7 @@ import pytest
 from pollenmon.drivers.mock.specimen.chance import Variety
 from pollenmon.drivers.mock.specimen.render import Imaging, render_particle
 from pollenmon.errors import InputError
-from pollenmon.monitor.store.model_files import DEMO_MODEL, load_model
+from pollenmon.monitor.store.files.models import DEMO_MODEL, load_model
 from tests.monitor.recognition.shapes import example_of, recorded, rod, shell
 from tests.monitor.training.shape_models import LABELS, examples, shape_model
 

@@ -7,8 +7,8 @@ from pollenmon.monitor.recognition.padding import without_padding
 from pollenmon.monitor.stacks.reading import ReadOptions
 from pollenmon.monitor.training.classify import classify
 from pollenmon.monitor.training.reference import Example
-from pollenmon.monitor.training.work import Workers
 from pollenmon.stack import Stack
+from pollenmon.work import Workers
 from tests.monitor.training.shape_models import example_of, shape_model
 
 

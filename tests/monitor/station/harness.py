@@ -7,18 +7,18 @@ from datetime import UTC, datetime, timedelta
 
 from fastapi.testclient import TestClient
 
-from pollenmon.api.rest.app import create_app
+from benchmarks.waiting import wait_until
+from pollenmon.api.web.app import create_app
 from pollenmon.monitor.access.accounts import Accounts
-from pollenmon.monitor.station.configuration import parse_configuration
+from pollenmon.monitor.station.configuration.root import parse_configuration
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.station.daemon import Daemon
+from pollenmon.monitor.station.daemon.daemon import Daemon
+from pollenmon.monitor.station.daemon.stepping import next_step_s
 from pollenmon.monitor.station.lock import station_lock
 from pollenmon.monitor.station.status import Status
-from pollenmon.monitor.station.stepping import next_step_s
-from pollenmon.monitor.store.model_files import DEMO_MODEL
+from pollenmon.monitor.store.files.models import DEMO_MODEL
 
 START = datetime(2024, 4, 14, 10, tzinfo=UTC)
-DEADLINE_S = 240
 
 SMALL_STATION = {
     "microscope": {
@@ -50,14 +50,6 @@ def merged(tables, changes):
         is_table = isinstance(value, dict) and isinstance(result.get(key), dict) and key != "grains_m3"
         result[key] = merged(result[key], value) if is_table else value
     return {key: value for key, value in result.items() if value is not None}
-
-
-def wait_until(condition, what="a condition", deadline_s=DEADLINE_S, every_s=0.02):
-    end_s = time.monotonic() + deadline_s
-    while not (found := condition()):
-        assert time.monotonic() < end_s, f"waited in vain for {what() if callable(what) else what}"
-        time.sleep(every_s)
-    return found
 
 
 class ThreadWorkers:

@@ -2,7 +2,7 @@ import json
 import logging
 import sys
 
-from pollenmon.monitor.station.configuration import parse_configuration
+from pollenmon.monitor.station.configuration.root import parse_configuration
 from pollenmon.monitor.station.logs import LogFormatter, redact, secrets_in
 
 

@@ -9,13 +9,13 @@ from pollenmon.monitor.aerobiology.values import Values, counted_cells
 from pollenmon.monitor.analysis.field import FieldResult, Particle
 from pollenmon.monitor.recognition.frames import Rectangle
 from pollenmon.monitor.recognition.verdict import Verdict
-from pollenmon.monitor.store import samples
-from pollenmon.monitor.store.images import save_images
-from pollenmon.monitor.store.publishing import publish
-from pollenmon.monitor.store.reading import Selection, read_page
-from pollenmon.monitor.store.series import find_series, series_to_show
+from pollenmon.monitor.store.measurements import samples
+from pollenmon.monitor.store.measurements.images import save_images
 from pollenmon.monitor.store.settings import MeasurementSettings
-from pollenmon.monitor.store.stations import StationFacts, register_station
+from pollenmon.monitor.store.values.publishing import publish
+from pollenmon.monitor.store.values.reading import Selection, read_page
+from pollenmon.monitor.store.values.series import find_series, series_to_show
+from pollenmon.monitor.store.values.stations import StationFacts, register_station
 from pollenmon.stack import Stack
 from pollenmon.taxa import UNCLASSIFIED, UNKNOWN, sums_of
 

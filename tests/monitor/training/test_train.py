@@ -8,7 +8,7 @@ import pytest
 from pollenmon.drivers.mock.specimen.chance import Variety
 from pollenmon.drivers.mock.specimen.render import Imaging, render_particle
 from pollenmon.errors import InputError
-from pollenmon.monitor.store.model_files import load_model, save_model
+from pollenmon.monitor.store.files.models import load_model, save_model
 from pollenmon.monitor.training.reference import Example, read_reference
 from pollenmon.monitor.training.train import TrainOptions, train
 from pollenmon.stack import Stack

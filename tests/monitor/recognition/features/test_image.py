@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pollenmon.monitor.recognition.features.image import image_features
-from pollenmon.monitor.recognition.features.image_outline import ANGLES, find_outline
+from pollenmon.monitor.recognition.features.image.outline import ANGLES, find_outline
+from pollenmon.monitor.recognition.features.image.vector import image_features
 
 
 def shell(corners=3, turn=0.0, centre=(0, 0), side=110, radius=36):

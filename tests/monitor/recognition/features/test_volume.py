@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from pollenmon.errors import InputError
-from pollenmon.monitor.recognition.features import sphere
 from pollenmon.monitor.recognition.features.describe import Recipe, describe, likeness_features, locate
-from pollenmon.monitor.recognition.features.grid import Grid
-from pollenmon.monitor.recognition.features.rays import along_rays
+from pollenmon.monitor.recognition.features.volume import sphere
+from pollenmon.monitor.recognition.features.volume.grid import Grid
+from pollenmon.monitor.recognition.features.volume.rays import along_rays
 from pollenmon.monitor.stacks.reading import ReadOptions, read_stack
 from pollenmon.stack import Stack
 from tests.monitor.recognition.shapes import recorded, shell

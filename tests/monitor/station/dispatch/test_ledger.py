@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import pytest
 
-from pollenmon.monitor.station.configuration import parse_configuration
+from pollenmon.monitor.station.configuration.root import parse_configuration
 from pollenmon.monitor.station.context import open_station
 from pollenmon.monitor.station.dispatch.ledger import Ledger
 from pollenmon.monitor.station.dispatch.work import Analysed
 from pollenmon.monitor.station.source import SampleFinished
-from pollenmon.monitor.station.spool import Spool
-from pollenmon.monitor.store import samples
-from pollenmon.monitor.store.events import latest_events
-from tests.monitor.station.spooling import spool_sample, started
-from tests.monitor.station.test_spool import FIELD
+from pollenmon.monitor.station.spooling.spool import Spool
+from pollenmon.monitor.store.measurements import samples
+from pollenmon.monitor.store.operation.events import latest_events
+from tests.monitor.station.spooling.filling import spool_sample, started
+from tests.monitor.station.spooling.test_spool import FIELD
 from tests.monitor.store.filling import TAXA, field_result, read
 
 
@@ -49,13 +49,13 @@ class Crash(BaseException):
 @pytest.mark.parametrize(
     "step",
     [
-        "pollenmon.monitor.store.jobs.add_jobs",
-        "pollenmon.monitor.store.samples.record_field",
-        "pollenmon.monitor.store.jobs.complete_job",
+        "pollenmon.monitor.store.operation.jobs.add_jobs",
+        "pollenmon.monitor.store.measurements.samples.record_field",
+        "pollenmon.monitor.store.operation.jobs.complete_job",
         "pollenmon.monitor.station.dispatch.ledger.Ledger._release",
-        "pollenmon.monitor.store.samples.finish_sample",
-        "pollenmon.monitor.station.spool.Spool.remove",
-        "pollenmon.monitor.station.spool.shutil.rmtree",
+        "pollenmon.monitor.store.measurements.samples.finish_sample",
+        "pollenmon.monitor.station.spooling.spool.Spool.remove",
+        "pollenmon.monitor.station.spooling.spool.shutil.rmtree",
     ],
 )
 def test_a_crash_at_any_step_loses_nothing_and_counts_nothing_twice(station, spool, monkeypatch, step):

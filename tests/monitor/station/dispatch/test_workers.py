@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 import trustme
 
-from pollenmon.monitor.station.configuration import parse_configuration
+from benchmarks.waiting import wait_until
+from pollenmon.monitor.station.configuration.root import parse_configuration
 from pollenmon.monitor.station.dispatch.cluster import ClusterError
 from pollenmon.monitor.station.dispatch.workers import open_executor
-from tests.monitor.station.harness import wait_until
-from tests.monitor.station.spooling import analyse_poison, birch_field, drain, spool_sample, spooled_station
+from tests.monitor.station.spooling.filling import analyse_poison, birch_field, drain, spool_sample, spooled_station
 from tests.ports import free_port
 
 CHECKOUT = Path(__file__).parents[4]

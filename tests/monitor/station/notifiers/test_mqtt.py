@@ -7,10 +7,10 @@ import pytest
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from benchmarks.waiting import wait_until
+from pollenmon.monitor.station.configuration.notifiers import MqttSettings
 from pollenmon.monitor.station.notifiers.mqtt import MqttPublisher
 from pollenmon.monitor.station.notifiers.retrying import DeliveryError
-from pollenmon.monitor.station.notifiers.settings import MqttSettings
-from tests.monitor.station.harness import wait_until
 from tests.monitor.store.filling import HOUR, START, add_sample
 from tests.needs import program
 from tests.ports import free_port, is_open

@@ -5,18 +5,19 @@ from sqlalchemy import update
 from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
+from benchmarks.waiting import wait_until
 from pollenmon.errors import ConfigurationError
-from pollenmon.monitor.station.announcer import QUIET_S, Announcer
-from pollenmon.monitor.station.configuration import parse_configuration
-from pollenmon.monitor.station.health import database_fault
+from pollenmon.monitor.station.configuration.notifiers import AlertSettings, WebhookSettings
+from pollenmon.monitor.station.configuration.root import parse_configuration
+from pollenmon.monitor.station.health.announcer import QUIET_S, Announcer
+from pollenmon.monitor.station.health.verdict import database_fault
 from pollenmon.monitor.station.notifiers.alerts import Alerts
 from pollenmon.monitor.station.notifiers.retrying import DeliveryError, Retrying
-from pollenmon.monitor.station.notifiers.settings import AlertSettings, WebhookSettings
 from pollenmon.monitor.station.notifiers.webhooks import Webhook
-from pollenmon.monitor.store.events import Event, add_events
-from pollenmon.monitor.store.tables.series import counter
-from tests.monitor.station.harness import at, running_station, wait_until
-from tests.monitor.station.test_health import LAMP, SLIDES, report
+from pollenmon.monitor.store.operation.events import Event, add_events
+from pollenmon.monitor.store.tables.values import counter
+from tests.monitor.station.harness import at, running_station
+from tests.monitor.station.health.test_health import LAMP, SLIDES, report
 from tests.monitor.store.filling import HOUR, START, add_sample
 
 SECRET = "whsec_" + base64.b64encode(b"a key of twenty bytes").decode()

@@ -6,11 +6,11 @@ import pytest
 
 from pollenmon.clock import SteppedClock
 from pollenmon.drivers.errors import LinkError, NoSlidesError, TrapError
+from pollenmon.monitor.station.configuration.settings import SamplingSettings
 from pollenmon.monitor.station.sampling.sampler import Sampler
 from pollenmon.monitor.station.sampling.tended_trap import TendedTrap
-from pollenmon.monitor.station.settings import SamplingSettings
 from pollenmon.monitor.station.source import SampleFinished
-from pollenmon.monitor.station.spool import Spool
+from pollenmon.monitor.station.spooling.spool import Spool
 from pollenmon.monitor.station.status import Status
 
 TEN = datetime(2024, 4, 8, 10, tzinfo=UTC)

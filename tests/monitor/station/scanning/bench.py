@@ -7,9 +7,9 @@ from pollenmon.clock import ManualClock
 from pollenmon.drivers.mock.microscope import MockMicroscope
 from pollenmon.drivers.mock.settings import MockMicroscopeSettings
 from pollenmon.drivers.trap import Deposit
+from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.scanning.guard import GuardedMicroscope
 from pollenmon.monitor.station.scanning.loop import ScanJob, ScanProgress, scan
-from pollenmon.monitor.station.scanning.settings import ScanSettings
 
 NOON = datetime(2026, 4, 15, 12, tzinfo=UTC)
 DEPOSIT = Deposit(NOON - timedelta(hours=1), NOON, air_volume_m3=0.1)

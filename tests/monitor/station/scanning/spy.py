@@ -5,6 +5,7 @@ import os
 import signal
 import time
 
+from benchmarks.waiting import wait_until
 from pollenmon.clock import ManualClock
 from pollenmon.drivers.mock.microscope import MockMicroscope
 from pollenmon.drivers.mock.settings import MockMicroscopeSettings
@@ -55,13 +56,5 @@ def expose(microscope):
     yield microscope.snap(0, microscope.info.frame, 10)
 
 
-def wait_for(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
-    return found
-
-
 def exposing_pid(diary):
-    return wait_for(lambda: next((pid for pid, word in entries(diary) if word == "exposing"), None))
+    return wait_until(lambda: next((pid for pid, word in entries(diary) if word == "exposing"), None))

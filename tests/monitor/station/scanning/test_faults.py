@@ -6,12 +6,13 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
+from benchmarks.waiting import wait_until
 from pollenmon.drivers.mock.slide import MountedSlide
 from pollenmon.drivers.mock.specimen.air import Replay
 from pollenmon.drivers.trap import Deposit
 from pollenmon.monitor.station.scanning.grid import field_positions
-from pollenmon.monitor.store.model_files import DEMO_MODEL, load_model
-from tests.monitor.station.harness import SMALL_STATION, at, merged, running_station, wait_until
+from pollenmon.monitor.store.files.models import DEMO_MODEL, load_model
+from tests.monitor.station.harness import SMALL_STATION, at, merged, running_station
 
 STATION = {
     "microscope": {

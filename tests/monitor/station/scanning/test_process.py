@@ -10,10 +10,11 @@ from pathlib import Path
 import psutil
 import pytest
 
+from benchmarks.waiting import wait_until
+from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.scanning.faults import ScanFault
 from pollenmon.monitor.station.scanning.process import Aborted, MicroscopeProcess, describe
-from pollenmon.monitor.station.scanning.settings import ScanSettings
-from tests.monitor.station.scanning.spy import Spy, entries, expose, exposing_pid, wait_for
+from tests.monitor.station.scanning.spy import Spy, entries, expose, exposing_pid
 
 
 @pytest.fixture
@@ -85,5 +86,5 @@ def test_the_process_ends_with_a_parent_that_is_killed(diary, trick, timeout_s, 
             pid = exposing_pid(diary)
         finally:
             parent.kill()
-    wait_for(lambda: has_ended(pid))
+    wait_until(lambda: has_ended(pid))
     assert entries(diary)[-1] == (pid, last)

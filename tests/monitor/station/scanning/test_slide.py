@@ -1,7 +1,7 @@
 import pytest
 
 from pollenmon.errors import ConfigurationError
-from pollenmon.monitor.station.configuration import parse_configuration
+from pollenmon.monitor.station.configuration.root import parse_configuration
 from pollenmon.monitor.station.scanning.slide import scan_slide
 from tests.monitor.station.scanning.bench import NOON, SMALL
 

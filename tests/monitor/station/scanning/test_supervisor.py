@@ -4,15 +4,15 @@ from itertools import islice
 
 import pytest
 
+from benchmarks.waiting import wait_until
 from pollenmon.clock import SteppedClock
 from pollenmon.drivers.registry import open_microscope
-from pollenmon.monitor.station.field_files import read_field
-from pollenmon.monitor.station.scanning.settings import ScanSettings
+from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.scanning.supervisor import MicroscopeScanner
 from pollenmon.monitor.station.source import SampleStarted
-from pollenmon.monitor.station.spool import Spool
+from pollenmon.monitor.station.spooling.field_files import read_field
+from pollenmon.monitor.station.spooling.spool import Spool
 from tests.monitor.station.scanning.bench import CLEAN_AIR, DEPOSIT, NOON, SMALL, Bench, fault
-from tests.monitor.station.scanning.spy import wait_for
 
 SAMPLE = SampleStarted("noon", DEPOSIT.start, DEPOSIT.end, DEPOSIT.air_volume_m3, 0.2025, simulated=True)
 
@@ -29,7 +29,7 @@ def scanning(folder, faults=(), cap_bytes=1e9, air=CLEAN_AIR):
 
 
 def outcome(scanner, spool):
-    wait_for(lambda: not scanner.busy)
+    wait_until(lambda: not scanner.busy)
     return spool.samples()[0]
 
 
@@ -91,5 +91,5 @@ def test_closing_finishes_the_sample_in_hand(tmp_path):
 
 def test_closing_while_a_fault_is_retried_gives_no_valid_zero(tmp_path):
     with scanning(tmp_path, [fault("camera_lost", 9)]) as (scanner, spool, _):
-        wait_for(lambda: codes(scanner))
+        wait_until(lambda: codes(scanner))
     assert "invalid" in spool.samples()[0].finished.flags

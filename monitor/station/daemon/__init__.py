@@ -1,0 +1,1 @@
+"""Putting a station's parts together, and keeping them running."""

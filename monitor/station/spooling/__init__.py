@@ -1,0 +1,1 @@
+"""Where fields wait between their source and the database, and where they go afterwards."""

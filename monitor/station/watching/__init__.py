@@ -1,0 +1,1 @@
+"""The source that takes sample folders from another program."""

@@ -1,0 +1,1 @@
+"""Moving a station out of a database, and into one."""

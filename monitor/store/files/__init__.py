@@ -1,0 +1,1 @@
+"""Models and landmark filters as files."""

@@ -1,0 +1,1 @@
+"""What people say about particles, and the models trained from it."""

@@ -1,0 +1,1 @@
+"""What runs a station: its queue, its commands, its events and its health."""

@@ -1,0 +1,1 @@
+"""What is published: stations, their series, and each value with its stamp."""
