@@ -1,8 +1,10 @@
 """Opening a database, and its transactions."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,7 +16,7 @@ from pollenmon.extras import needs_extra
 from pollenmon.monitor.store import migrate
 
 LOCK_TIMEOUT_S = 15.0
-_PRAGMAS = ("page_size=8192", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "journal_size_limit=67108864")
+_PRAGMAS = ("synchronous=FULL", "foreign_keys=ON", "journal_size_limit=67108864")
 
 
 class DatabaseUnavailableError(PollenmonError):
@@ -29,8 +31,23 @@ def _to_json(value: object) -> str:
     return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
-def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+def _use_write_ahead_log(connection: sqlite3.Connection, lock_timeout_s: float) -> None:
+    """When two connections switch a new file over at once, SQLite refuses one of them without waiting."""
+    deadline_s = time.monotonic() + lock_timeout_s
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline_s:
+                raise
+            time.sleep(0.01)
+
+
+def _prepare_sqlite(lock_timeout_s: float, connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # The store begins its transactions itself.
+    connection.execute("PRAGMA page_size=8192")
+    _use_write_ahead_log(connection, lock_timeout_s)
     for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
@@ -52,7 +69,7 @@ def _create_engine(address: URL, lock_timeout_s: float) -> Engine:
     if address.drivername == "sqlite":
         Path(address.database or "").parent.mkdir(parents=True, exist_ok=True)
         engine = create_engine(address, connect_args={"timeout": lock_timeout_s}, max_overflow=-1, **shared)
-        event.listen(engine, "connect", _prepare_sqlite)
+        event.listen(engine, "connect", partial(_prepare_sqlite, lock_timeout_s))
         return engine
     options = f"{address.query.get('options', '')} -c lock_timeout={round(lock_timeout_s * 1000)}"
     link = {"options": options, "connect_timeout": 5, "tcp_user_timeout": 30_000, "keepalives_idle": 30}

@@ -1,3 +1,6 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from pollenmon.errors import ConfigurationError
@@ -15,6 +18,20 @@ def test_a_writer_gives_up_on_a_lock_while_readers_go_on(store, database_url):
             assert len(read(other)) == 0
         add_sample(other, station, START, {"betula": 1})
     assert read(store).count.tolist() == [[1]]
+
+
+def test_several_may_be_the_first_to_open_a_file(tmp_path):
+    together = threading.Barrier(3)
+
+    def journal_mode(name):
+        with Store(f"sqlite:///{tmp_path / name}") as store:
+            together.wait()
+            with store.read() as db:
+                return db.exec_driver_sql("PRAGMA journal_mode").scalar()
+
+    with ThreadPoolExecutor(3) as threads:
+        for number in range(40):
+            assert set(threads.map(journal_mode, [f"{number}.sqlite"] * 3)) == {"wal"}
 
 
 def test_a_reader_sees_one_moment(store):
