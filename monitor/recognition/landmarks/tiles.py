@@ -66,10 +66,10 @@ class Tile:
 def tiles(design: Design, gray: Gray, target: Axes, within: NDArray[Any] | None = None) -> Iterator[Tile]:
     """Every tile whose votes reach the target. `within` is the two corners of the only voters that matter."""
     reach = REACH * design.eta
-    first, last = (np.zeros(3), gray.extent) if within is None else np.clip(within, 0, gray.extent)
+    first, last = gray.corners if within is None else np.clip(within, *gray.corners)
     low = np.maximum([axis[0] - reach for axis in target], first).astype(np.int64)
     high = np.minimum([axis[-1] + reach + 1 for axis in target], last).astype(np.int64)
-    for corners in boxes(low, high, design.tile):
+    for corners in boxes(low, np.maximum(low, high), design.tile):
         yield Tile(design, gray, *corners, target)
 
 

@@ -4,7 +4,7 @@ from PIL import Image
 
 from pollenmon.monitor.stacks.writing import write_stack
 from pollenmon.stack import Stack
-from tests.monitor.recognition.landmarks.test_filter import holed_shell
+from tests.monitor.recognition.landmarks.shells import holed_shell
 
 
 @pytest.fixture

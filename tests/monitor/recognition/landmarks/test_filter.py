@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import ndimage
-from scipy.spatial.transform import Rotation
 
 from benchmarks.baselines import bessel as plain
 from pollenmon import BesselFilter
@@ -15,18 +14,9 @@ from pollenmon.monitor.recognition.landmarks.presets import preset
 from pollenmon.monitor.recognition.landmarks.scoring import Score, precision_recall
 from pollenmon.monitor.recognition.landmarks.search import find_on_wall
 from pollenmon.stack import Stack
+from tests.monitor.recognition.landmarks.shells import holed_shell
 
 VOXEL = 0.409
-
-
-def holed_shell(seed, spacing=(1, 1, 1), side=52):
-    """A shell with three holes, and the holes' centres in voxels."""
-    holes = 17 * Rotation.random(random_state=seed).apply([[1, 0, 0], [-0.5, 0.866, 0], [-0.5, -0.866, 0]])
-    at = np.stack(np.meshgrid(*(np.arange(0, side, step) for step in spacing), indexing="ij"), -1) - (side - 1) / 2
-    wall = np.exp(-(((np.linalg.norm(at, axis=-1) - 17) / 2.2) ** 2))
-    for hole in holes:
-        wall *= 1 - np.exp(-((np.linalg.norm(at - hole, axis=-1) / 4.5) ** 4))
-    return wall.astype(np.float32), (holes + (side - 1) / 2) / spacing
 
 
 def assert_finds(found, truth, within):
@@ -117,6 +107,14 @@ def test_a_dim_object_is_found_beside_a_bright_one(default):
     found = default.find(volume)
     assert_finds(found, np.vstack([first, second + np.array([0, 0, 64])]) + 4, 1)
     assert replace(default, tile=50).find(volume) == pytest.approx(found, abs=0.01)
+
+
+def test_a_border_of_zeros_below_the_cameras_offset_changes_nothing(default):
+    volume, holes = holed_shell(1)
+    volume, before = recorded(400 * volume), np.array([6, 20, 400])
+    padded = np.pad(volume, np.c_[before, [30, 0, 8]])
+    assert_finds(default.find(padded), holes + before, 1)
+    assert default.find(padded) == pytest.approx(default.find(volume) + np.append(before, 0), abs=0.05)
 
 
 @pytest.mark.parametrize("shape", [(40, 60, 60), (2, 2, 2), (3, 40, 5)])
