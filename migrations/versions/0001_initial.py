@@ -184,11 +184,13 @@ def upgrade() -> None:
         sa.Column("deposit_area_mm2", sa.Double(), nullable=False),
         sa.Column("collection_efficiency", sa.Double(), nullable=False),
         sa.Column("flags", sa.JSON(), nullable=False),
-        sa.Column("target_reached", sa.Boolean(), nullable=False),
+        sa.Column("target_reached", sa.Boolean(), nullable=True),
         sa.Column("failed_fields", sa.Integer(), nullable=False),
         sa.Column("finished_at", sa.BigInteger(), nullable=True),
         sa.Column("image_bytes", sa.BigInteger(), nullable=False),
         sa.Column("images_dropped", sa.Boolean(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=True),
+        sa.Column("read_as", sa.Text(), nullable=True),
         sa.Column("fields", sa.Integer(), nullable=False),
         sa.Column("analysed_area_mm2", sa.Double(), nullable=False),
         sa.Column("analysed_volume_m3", sa.Double(), nullable=False),
@@ -204,6 +206,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("samples_key")),
         sa.UniqueConstraint("series_id", "start", name=op.f("samples_series_id_start_unique")),
         sa.UniqueConstraint("station_id", "key", "series_id", name=op.f("samples_station_id_key_series_id_unique")),
+    )
+    op.create_index(
+        "samples_by_origin",
+        "samples",
+        ["series_id", "origin"],
+        unique=False,
+        sqlite_where=sa.text("origin IS NOT NULL"),
+        postgresql_where=sa.text("origin IS NOT NULL"),
     )
     op.create_index(
         "samples_unfinished",
@@ -233,6 +243,7 @@ def upgrade() -> None:
         sa.Column("positioned", sa.Boolean(), nullable=False),
         sa.Column("coverage", sa.Double(), nullable=False),
         sa.Column("model_id", sa.Text(), nullable=True),
+        sa.Column("noise", sa.Double(), nullable=True),
         sa.ForeignKeyConstraint(["model_id"], ["models.id"], name=op.f("fields_model_id_refers")),
         sa.ForeignKeyConstraint(["sample_id"], ["samples.id"], name=op.f("fields_sample_id_refers")),
         sa.PrimaryKeyConstraint("id", name=op.f("fields_key")),

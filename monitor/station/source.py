@@ -31,7 +31,8 @@ class SampleFinished:
 
     key: str
     flags: tuple[str, ...] = ()
-    target_reached: bool = False
+    target_reached: bool | None = None
+    """None where the source has no target count."""
     failed_fields: int = 0
 
 

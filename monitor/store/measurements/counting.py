@@ -21,6 +21,12 @@ from pollenmon.taxa import TAXA, UNCLASSIFIED, UNKNOWN, sums_of
 
 INVALID = "invalid"
 """A source gives a sample this flag to have its values null, whatever was counted."""
+SUPERSEDED = "superseded"
+"""Its sample.toml now says that it was dated or read wrongly, so its values are null."""
+TELLING_GRAINS = 10
+"""Where no target count can speak for a sample, this many grains make up for a small volume."""
+PROVISIONAL_VOLUME = 10
+"""A scan's first fields would read zero in most air, so until its end it needs this many times the least volume."""
 _SAMPLES_AT_ONCE = 200
 
 
@@ -78,20 +84,22 @@ def _recognised(stored: list[tuple[Row[Any], CountedField]]) -> tuple[list[Count
 
 def _recount(db: Connection, series: Series, rows: list[dict[str, Any]], effects: Sequence[Effect]) -> None:
     stored, tallies = _stored_fields(db, [row["id"] for row in rows]), []
-    rules = TallyRules(min_analysed_volume_m3=series.measurement.min_analysed_volume_m3)
     for row, effect in zip(rows, effects, strict=True):
         counted, taxa, model_ids = _recognised(stored.get(row["id"], []))
+        least_m3 = series.measurement.min_analysed_volume_m3 * (1 if row["finished_at"] else PROVISIONAL_VOLUME)
+        grains = sum(particle.label in taxa for field in counted for particle in field.particles)
         facts = SampleFacts(
             row["air_volume_m3"] * effect.flow_factor,
             effect.deposit_area_mm2 or row["deposit_area_mm2"],
             effect.collection_efficiency or row["collection_efficiency"],
-            row["target_reached"],
+            grains >= TELLING_GRAINS if row["target_reached"] is None else row["target_reached"],
             OVERLOADED in row["flags"],
         )
-        result = tally(counted, taxa, facts, rules)
+        result = tally(counted, taxa, facts, TallyRules(least_m3))
         kept = ("analysed_area_mm2", "analysed_volume_m3", "counts", "others", "pollen_like", "unknown_pollen_like")
         latest = {name: getattr(result, name) for name in kept} | {"fields": len(counted), "models": model_ids}
-        latest |= {"valid": result.valid and INVALID not in row["flags"], "tally_flags": sorted(result.flags)}
+        is_valid = result.valid and {INVALID, SUPERSEDED}.isdisjoint(row["flags"])
+        latest |= {"valid": is_valid, "tally_flags": sorted(result.flags)}
         row.update(latest)
         tallies.append(latest | {"sample": row["id"]})
     db.execute(update(samples).where(samples.c.id == bindparam("sample")), tallies)

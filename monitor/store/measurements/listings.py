@@ -34,7 +34,7 @@ class SampleEntry:
     analysed_volume_m3: float
     fields: int
     failed_fields: int
-    target_reached: bool
+    target_reached: bool | None
     counts: dict[str, int]
     others: dict[str, int]
     pollen_like: int

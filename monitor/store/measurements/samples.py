@@ -193,7 +193,7 @@ def finish_sample(
     now: datetime,
     *,
     flags: Iterable[str] = (),
-    target_reached: bool = False,
+    target_reached: bool | None = None,
     failed_fields: int = 0,
 ) -> bool:
     """Make its values final. False, with nothing changed, if they were."""

@@ -38,11 +38,13 @@ samples = Table(
     Column("deposit_area_mm2", Double, nullable=False),
     Column("collection_efficiency", Double, nullable=False),
     Column("flags", JSON, nullable=False),
-    Column("target_reached", Boolean, nullable=False, default=False),
+    Column("target_reached", Boolean),  # Null until its scan has ended, and where the source has no target.
     Column("failed_fields", Integer, nullable=False, default=0),
     Column("finished_at", Instant),  # Null while it is provisional.
     Column("image_bytes", BigInteger, nullable=False, default=0),  # Of the images that retention may drop.
     Column("images_dropped", Boolean, nullable=False, default=False),
+    Column("origin", Text),  # Of a watched folder's sample: a digest of the files that were counted,
+    Column("read_as", Text),  # and the voxel size and channel that its sample.toml gave them.
     # Its latest tally.
     Column("fields", Integer, nullable=False, default=0),
     Column("analysed_area_mm2", Double, nullable=False, default=0.0),
@@ -59,6 +61,7 @@ samples = Table(
 )
 partial_index("samples_unfinished", samples.c.station_id, samples.c.start, where=samples.c.finished_at.is_(None))
 partial_index("samples_with_images", samples.c.station_id, samples.c.start, where=samples.c.image_bytes > 0)
+partial_index("samples_by_origin", samples.c.series_id, samples.c.origin, where=samples.c.origin.is_not(None))
 
 fields = Table(
     "fields",
@@ -73,6 +76,7 @@ fields = Table(
     Column("positioned", Boolean, nullable=False),
     Column("coverage", Double, nullable=False),
     Column("model_id", ForeignKey(models.c.id)),
+    Column("noise", Double),  # Of its background, in gray values. Null where a reference spot vouches for the lamp.
     UniqueConstraint("sample_id", "number"),
 )
 

@@ -50,7 +50,7 @@ readings = Table(
     "readings",
     metadata,
     Column("station_id", ForeignKey(stations.c.id), primary_key=True),
-    Column("slot", BigInteger, primary_key=True),  # Counts periods of readings.SLOT_S since 1970.
+    Column("slot", BigInteger, primary_key=True),  # Counts periods of operation.health.SLOT_S since 1970.
     Column("values", JSON, nullable=False),
 )
 

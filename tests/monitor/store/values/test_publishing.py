@@ -29,6 +29,17 @@ def test_values_are_provisional_then_final_and_a_repeat_changes_nothing(store):
     assert (first.provisional[0], first.concentration[0, 0], final.concentration[0, 0]) == pytest.approx((True, 40, 60))
 
 
+@pytest.mark.parametrize(
+    ("least_m3", "grains", "provisional", "final"),
+    [(0.005, 0, 0, 0), (0.05, 0, NULL, 0), (0.05, 10, 100, 100), (0.2, 9, NULL, NULL), (0.2, 10, 100, 100)],
+)
+def test_a_small_volume_gives_a_value_only_with_ten_grains(store, least_m3, grains, provisional, final):
+    station = add_station(store, min_analysed_volume_m3=least_m3)
+    for finish, expected in ((False, provisional), (True, final)):
+        add_sample(store, station, START, {"betula": grains, "debris": 20}, finish=finish)
+        assert column(read(store).concentration) == [expected]
+
+
 @pytest.mark.parametrize(("midnight", "hours"), [("2024-03-31T00:00+01:00", 23), ("2024-10-27T00:00+02:00", 25)])
 def test_the_day_on_which_the_clocks_change_has_its_own_hours(store, midnight, hours):
     station, start = add_station(store, timezone="Europe/Zurich"), datetime.fromisoformat(midnight)
