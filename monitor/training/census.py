@@ -1,4 +1,4 @@
-"""What a reference holds, from its files' headers: which examples can be used, and by which recipes."""
+"""What a reference holds: which examples can be used, and by which recipes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,8 +10,9 @@ import numpy as np
 from pollenmon.errors import InputError
 from pollenmon.monitor.recognition.features.describe import Recipe, locate
 from pollenmon.monitor.recognition.verdict import ClassInfo, View
-from pollenmon.monitor.stacks.reading import ReadOptions, open_stack
+from pollenmon.monitor.stacks.reading import ReadOptions, read_stack
 from pollenmon.monitor.training.classes import class_infos
+from pollenmon.monitor.training.copies import fingerprint
 from pollenmon.monitor.training.loading import map_examples, stack_of
 from pollenmon.monitor.training.options import TrainOptions
 from pollenmon.monitor.training.reference import Example, Reference
@@ -32,6 +33,7 @@ class Entry:
     simulated: bool
     colour: bool
     slide: str | None
+    fingerprint: bytes
 
 
 @dataclass(frozen=True)
@@ -62,26 +64,32 @@ class Census:
 
 def _entry(reading: ReadOptions, example: Example) -> Entry | str:
     """Or why the file cannot be read."""
-    if isinstance(stack := example.source, Stack):
-        facts = stack.is_volume, stack.voxel_size_um, stack.modality, stack.simulated, stack.colour is not None
-        return Entry(example, *facts, example.slide or stack.notes.get("slide"))
+    source = example.source
     try:
-        with open_stack(stack, reading) as file:
-            colour = file.sizes.get("S", 1) >= 3 and reading.channel is None
-            facts = file.shape[0] > 1, file.voxel_size_um, file.modality, file.simulated, colour
-            return Entry(example, *facts, example.slide or file.notes.get("slide"))
+        stack = source if isinstance(source, Stack) else read_stack(source, reading, need_voxel_size=False)
     except InputError as error:
         return str(error)
+    facts = stack.is_volume, stack.voxel_size_um, stack.modality, stack.simulated, stack.colour is not None
+    return Entry(example, *facts, example.slide or stack.notes.get("slide"), fingerprint(stack))
+
+
+def _without_copies(entries: Iterable[Entry]) -> tuple[list[Entry], list[str]]:
+    originals: dict[tuple[str, bytes], Entry] = {}
+    copies = []
+    for entry in entries:
+        if (original := originals.setdefault((entry.example.label, entry.fingerprint), entry)) is not entry:
+            copies.append(f"{entry.example.place}: it is a copy of {original.example.title}")
+    return list(originals.values()), copies
 
 
 def usable_entries(reference: Reference, reading: ReadOptions, workers: Workers) -> tuple[list[Entry], list[str]]:
-    """The readable examples, and what was skipped. Among volumes, a picture without a scale is a stray."""
+    """The readable, distinct examples, and what was skipped. Among volumes, a picture without a scale is a stray."""
     workers = workers if workers.share_files else Workers(None, workers.progress)
-    found = list(map_examples(workers, "Reading headers", partial(_entry, reading), reference.examples, reading))
+    found = list(map_examples(workers, "Checking files", partial(_entry, reading), reference.examples, reading))
     problems = [one for one in found if isinstance(one, str)]
     if len(problems) > max(len(found) // 4, 2) or 0 < len(problems) == len(found):
         raise InputError(f"{len(problems)} of the reference's {len(found)} files cannot be read: {problems[0]}")
-    entries = [one for one in found if isinstance(one, Entry)]
+    entries, copies = _without_copies(one for one in found if isinstance(one, Entry))
     volumes = [entry for entry in entries if entry.is_volume]
     in_3d = 2 * len(volumes) > len(entries) or len(_learnable(volumes)) >= 2
     kept = []
@@ -94,7 +102,7 @@ def usable_entries(reference: Reference, reading: ReadOptions, workers: Workers)
             problems.append(f"{entry.example.place}: it is a 3D stack among pictures")
         else:
             kept.append(entry)
-    return kept, [*reference.skipped, *problems]
+    return kept, [*reference.skipped, *problems, *copies]
 
 
 def _learnable(entries: Iterable[Entry]) -> set[str]:
@@ -102,11 +110,12 @@ def _learnable(entries: Iterable[Entry]) -> set[str]:
     return {label for label, count in counts.items() if count >= LEAST_EXAMPLES}
 
 
-def _check_classes(classes: Sequence[ClassInfo]) -> None:
+def _check_classes(classes: Sequence[ClassInfo], skipped: Sequence[str]) -> None:
+    why = f" ({len(skipped)} skipped, such as {skipped[-1]})" if skipped else ""
     if len(classes) < 2:
-        raise InputError(f"a reference needs at least two classes, but this one has {len(classes)}")
+        raise InputError(f"a reference needs at least two classes, but this one has {len(classes)}{why}")
     if few := [f"{info.label} has {info.examples}" for info in classes if info.examples < LEAST_EXAMPLES]:
-        raise InputError(f"each class needs at least {LEAST_EXAMPLES} examples, better 15, but {', '.join(few)}")
+        raise InputError(f"each class needs at least {LEAST_EXAMPLES} examples, better 15, but {', '.join(few)}{why}")
 
 
 def _modality(entries: Sequence[Entry], options: TrainOptions) -> Modality:
@@ -141,7 +150,7 @@ def _step_um(volumes: Sequence[Entry], recipe: Recipe, reading: ReadOptions, wor
 def take_census(reference: Reference, options: TrainOptions, workers: Workers) -> Census:
     entries, skipped = usable_entries(reference, options.reading, workers)
     classes = class_infos((entry.example.label for entry in entries), reference, options)
-    _check_classes(classes)
+    _check_classes(classes, skipped)
     modality = _modality(entries, options)
     recipes: dict[View, Recipe] = {}
     volumes = [entry for entry in entries if entry.is_volume]
