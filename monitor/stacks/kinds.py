@@ -8,9 +8,10 @@ from pathlib import Path
 from pollenmon.errors import InputError
 from pollenmon.monitor.stacks.recording import Recording
 
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp")
 _READERS = {
     **dict.fromkeys((".tif", ".tiff", ".btf", ".tf8", ".lsm"), "tiff"),
-    **dict.fromkeys((".png", ".jpg", ".jpeg", ".bmp"), "picture"),
+    **dict.fromkeys(PICTURE_SUFFIXES, "picture"),
     ".czi": "czi",
     ".lif": "lif",
     ".nd2": "nd2",

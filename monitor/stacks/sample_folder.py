@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pollenmon.errors import ConflictError, InputError
-from pollenmon.monitor.stacks.kinds import is_stack_file, natural_order, stack_files
+from pollenmon.monitor.stacks.kinds import PICTURE_SUFFIXES, is_stack_file, natural_order, stack_files
 from pollenmon.monitor.stacks.reading import AS_RECORDED, ReadOptions, open_stack, read_stack
 from pollenmon.monitor.stacks.sample_facts import FACTS_NAME, SampleFacts, facts_path, read_facts, write_facts
 from pollenmon.monitor.stacks.writing import STACK_SUFFIX, write_stack
 from pollenmon.stack import Stack
 
-__all__ = ["FieldFile", "SampleFacts", "SampleFolder", "read_sample_folder", "write_sample_folder"]
+__all__ = ["FieldFile", "SampleFacts", "SampleFolder", "fields_at", "read_sample_folder", "write_sample_folder"]
 
 
 @dataclass(frozen=True)
@@ -44,29 +44,53 @@ class SampleFolder:
     """What else is in the folder, hidden files aside."""
 
     def fields_in(self, path: Path, options: ReadOptions = AS_RECORDED) -> list[FieldFile]:
-        """Each scene of a file is a field, unless the options name one. Options go before `sample.toml`."""
+        """Options go before `sample.toml`."""
         channel = self.facts.channel if options.channel is None else options.channel
         options = replace(options, voxel_size_um=options.voxel_size_um or self.facts.voxel_size_um, channel=channel)
-        with open_stack(path, options) as recording:
-            scenes = range(len(recording.scenes)) if options.scene is None else [options.scene]
-        return [FieldFile(path, replace(options, scene=scene), self.facts.simulated) for scene in scenes]
+        return _scenes_of(path, options, self.facts.simulated)
 
     def fields(self, options: ReadOptions = AS_RECORDED) -> list[FieldFile]:
         """Reads only the headers, and refuses a truncated file."""
         return [field for path in self.field_paths for field in self.fields_in(path, options)]
 
 
-def read_sample_folder(folder: Path) -> SampleFolder:
-    facts = read_facts(folder)
-    entries = [path for path in sorted(folder.iterdir(), key=natural_order) if not path.name.startswith(".")]
+def _scenes_of(path: Path, options: ReadOptions, simulated: bool = False) -> list[FieldFile]:
+    """Each scene of a file is a field, unless the options name one."""
+    with open_stack(path, options) as recording:
+        scenes = range(len(recording.scenes)) if options.scene is None else [options.scene]
+    return [FieldFile(path, replace(options, scene=scene), simulated) for scene in scenes]
+
+
+def _entries(folder: Path) -> list[Path]:
+    return [path for path in sorted(folder.iterdir(), key=natural_order) if not path.name.startswith(".")]
+
+
+def _field_paths(folder: Path) -> list[Path]:
     # Beside stack files, a folder holds thumbnails or the maker's metadata, and not a field's planes.
-    fields = stack_files(folder) or [path for path in entries if path.is_dir() and stack_files(path)]
+    fields = stack_files(folder) or [path for path in _entries(folder) if path.is_dir() and stack_files(path)]
     # Likewise a picture beside microscope files is a preview.
-    fields = [path for path in fields if path.suffix.lower() not in (".png", ".jpg", ".jpeg", ".bmp")] or fields
+    fields = [path for path in fields if path.suffix.lower() not in PICTURE_SUFFIXES] or fields
     if not fields:
         raise InputError(f"{folder} holds no stack file")
+    return fields
+
+
+def read_sample_folder(folder: Path) -> SampleFolder:
+    facts, fields = read_facts(folder), _field_paths(folder)
     used = {*fields, facts_path(folder)}
-    return SampleFolder(folder, facts, tuple(fields), tuple(path for path in entries if path not in used))
+    return SampleFolder(folder, facts, tuple(fields), tuple(path for path in _entries(folder) if path not in used))
+
+
+def fields_at(path: Path, options: ReadOptions) -> list[FieldFile]:
+    """Of a stack file, a folder of planes, or a folder of fields with or without its `sample.toml`."""
+    if not path.is_dir():
+        return _scenes_of(path, options)
+    if facts_path(path).exists():
+        return read_sample_folder(path).fields(options)
+    paths = _field_paths(path)
+    with open_stack(paths[0], options) as first:
+        are_planes = first.shape[0] == 1 and len(paths) > 1 and paths[0].is_file()
+    return [field for one in ([path] if are_planes else paths) for field in _scenes_of(one, options)]
 
 
 def write_sample_folder(folder: Path, facts: SampleFacts, fields: Iterable[Stack], *, compress: bool = True) -> None:

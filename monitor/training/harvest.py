@@ -14,8 +14,8 @@ from pollenmon.monitor.analysis.sightings import Seen, best_views, lobed, seen_i
 from pollenmon.monitor.recognition.segmentation.detect import Found, detect
 from pollenmon.monitor.recognition.segmentation.foreground import WIDEST_OBJECT_UM
 from pollenmon.monitor.recognition.survey import flattened
-from pollenmon.monitor.stacks.kinds import stack_files
-from pollenmon.monitor.stacks.reading import ReadOptions, open_stack, read_stack
+from pollenmon.monitor.stacks.reading import ReadOptions, read_stack
+from pollenmon.monitor.stacks.sample_folder import fields_at
 from pollenmon.monitor.stacks.writing import STACK_SUFFIX, write_stack
 from pollenmon.monitor.training.reference import class_key
 from pollenmon.stack import Modality, Stack
@@ -115,21 +115,11 @@ class Harvest:
 
 
 def slide_fields(paths: Iterable[Path], reading: ReadOptions, modality: Modality | None) -> Iterator[Field]:
-    """Each scene of each file is a field. A folder stands for its stack files, or for a stack if they are planes."""
-    for path in paths:
-        for file in _files_in(path, reading):
-            with open_stack(file, reading) as recording:
-                scenes = range(len(recording.scenes)) if reading.scene is None else [reading.scene]
-            for scene in scenes:
-                stack = read_stack(file, replace(reading, scene=scene))
-                yield Field(stacks=(replace(stack, modality=modality or stack.modality),))
-
-
-def _files_in(path: Path, reading: ReadOptions) -> list[Path]:
-    if not path.is_dir() or not (files := stack_files(path)):
-        return [path]
-    with open_stack(files[0], reading) as first:
-        return files if first.shape[0] > 1 or len(files) == 1 else [path]
+    """A blank field does no harm here, so it is not refused as in a sample."""
+    for file in (file for path in paths for file in fields_at(path, reading)):
+        stack = read_stack(file.path, file.options)
+        simulated = stack.simulated or file.simulated
+        yield Field(stacks=(replace(stack, modality=modality or stack.modality, simulated=simulated),))
 
 
 def class_folder(reference: Path, taxon: str) -> Path:

@@ -5,8 +5,9 @@ import pytest
 import tifffile
 
 from pollenmon.errors import ConflictError, InputError
+from pollenmon.monitor.stacks.reading import ReadOptions
 from pollenmon.monitor.stacks.sample_facts import read_facts
-from pollenmon.monitor.stacks.sample_folder import SampleFacts, read_sample_folder, write_sample_folder
+from pollenmon.monitor.stacks.sample_folder import SampleFacts, fields_at, read_sample_folder, write_sample_folder
 from pollenmon.stack import Stack
 
 FACTS = SampleFacts(
@@ -42,6 +43,17 @@ def test_each_scene_is_a_field_with_the_voxel_size_of_sample_toml(tmp_path):
             file.write(np.tile(value * np.eye(6, dtype="u1"), (5, 1, 1)), metadata={"axes": "ZYX"})
     stacks = [field.read() for field in read_sample_folder(tmp_path).fields()]
     assert [(stack.voxels.max(), stack.voxel_size_um) for stack in stacks] == [(7, (2, 0.5, 0.5)), (9, (2, 0.5, 0.5))]
+
+
+def test_a_folder_is_one_field_of_planes_or_many_fields_with_their_facts(tmp_path):
+    for field in ("a", "b"):
+        (tmp_path / field).mkdir()
+        for z in range(3):
+            tifffile.imwrite(tmp_path / field / f"z{z}.tif", np.eye(6, dtype="u1"))
+    assert [field.path for field in fields_at(tmp_path / "a", ReadOptions())] == [tmp_path / "a"]
+    assert [field.path for field in fields_at(tmp_path, ReadOptions())] == [tmp_path / "a", tmp_path / "b"]
+    (tmp_path / "sample.toml").write_text(TEXT + "voxel_size_um = [2, 0.5, 0.5]")
+    assert [field.read().voxel_size_um for field in fields_at(tmp_path, ReadOptions())] == [(2, 0.5, 0.5)] * 2
 
 
 def test_files_that_describe_each_other_give_each_field_once(tmp_path):
