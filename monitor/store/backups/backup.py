@@ -20,7 +20,7 @@ from pollenmon.monitor.store.database import Store, open_store
 from pollenmon.monitor.store.measurements import images
 from pollenmon.monitor.store.tables.measurements import particles, samples
 from pollenmon.monitor.store.tables.values import published, series
-from pollenmon.monitor.store.values.stations import station_id_of
+from pollenmon.monitor.store.values.stations import list_stations, station_id_of
 from pollenmon.progress import Progress, no_progress
 
 MANIFEST, DATABASE, CONFIGURATION = "backup.json", "database.sqlite", "station.toml"
@@ -63,10 +63,20 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 
 
 def _file_names(db: Connection, data_dir: Path, all_images: bool) -> list[str]:
-    kept = select(particles.c.image).where(particles.c.image.is_not(None))
+    kept = select(particles.c.image).distinct().where(particles.c.image.is_not(None))
     kept = kept if all_images else kept.where(particles.c.corrected_label.is_not(None))
     models = [f"{MODELS}/{path.name}" for path in sorted((data_dir / MODELS).glob("[!.]*.npz"))]
     return [LOGINS, CLOCK, *models, *(f"{images.FOLDER_NAME}/{name}" for name in db.scalars(kept))]
+
+
+def _copy_rows(store: Store, station: str, path: Path, progress: Progress) -> None:
+    with store.connect() as db:
+        station_id = station_id_of(db, station)
+        if store.is_sqlite and list(list_stations(db)) == [station_id]:  # There is nothing to leave out.
+            db.exec_driver_sql("VACUUM INTO ?", (str(path),))
+            return
+    with open_store(f"sqlite:///{path}") as copy, store.read() as source, copy.write() as target:
+        copy_station(source, target, station_id, progress)
 
 
 def back_up(
@@ -84,12 +94,9 @@ def back_up(
     if output.exists() and not _is_backup(output):
         raise InputError(f"{output} exists and is no backup: name another file")
     with scratch_folder(output.parent) as scratch, atomic_path(output) as partial:
-        with open_store(f"sqlite:///{scratch / DATABASE}") as copy:
-            with store.read() as source, copy.write() as target:
-                station_id = station_id_of(source, station)
-                copy_station(source, target, station_id, progress)
-            with copy.read() as db:
-                counts, names = count_rows(db, station_id), _file_names(db, data_dir, all_images)
+        _copy_rows(store, station, scratch / DATABASE, progress)
+        with open_store(f"sqlite:///{scratch / DATABASE}") as copy, copy.read() as db:
+            counts, names = count_rows(db, station_id_of(db, station)), _file_names(db, data_dir, all_images)
         partial.touch(0o600)  # It holds the logins, and the configuration may hold passwords.
         with zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
             archive.writestr(MANIFEST, Manifest(station=station, made_at=datetime.now(UTC)).model_dump_json(indent=2))

@@ -11,8 +11,10 @@ from pollenmon.files import atomic_path
 from pollenmon.monitor.store.backups import backup, transfer
 from pollenmon.monitor.store.database import Store, open_store
 from pollenmon.monitor.store.measurements import images
+from pollenmon.monitor.store.migrate import new_epoch
 from pollenmon.monitor.store.tables.measurements import particles, samples
-from pollenmon.monitor.store.tables.values import series, stations
+from pollenmon.monitor.store.tables.values import counter, stations
+from pollenmon.monitor.store.values.series import list_series
 from pollenmon.monitor.store.values.stations import station_id_of
 from pollenmon.progress import Progress, no_progress
 
@@ -32,32 +34,34 @@ def restore(
         if manifest.station != station:
             raise InputError(f"{path} is of the station {manifest.station}, not {station}: set station.id to match")
         with store.read() as db:
-            _id_to_replace(db, station, replace)
+            _check_replaceable(db, station, replace)
         with open_store(f"sqlite:///{archive.extract(backup.DATABASE, scratch)}") as copy:
             files = _extract_files(archive, data_dir, configured_model, progress)
             with copy.write() as source:
                 station_id = station_id_of(source, station)
                 unused = _match_images(source, data_dir)
             with copy.read() as source, store.write() as target:
-                transfer.lock_tables(target)
-                if (old_id := _id_to_replace(target, station, replace)) is not None:
+                counts = backup.count_rows(source, station_id)
+                transfer.wait_for_other_transfers(target)
+                has_data = _check_replaceable(target, station, replace)
+                if old_id := target.scalar(select(stations.c.id).where(stations.c.code == station)):
                     transfer.remove_station(target, old_id)
                 transfer.copy_station(source, target, station_id, progress)
-                counts = backup.count_rows(source, station_id)
+                if has_data:  # Values that mirrors hold are gone, so every cursor ends.
+                    target.execute(update(counter).values(epoch=new_epoch()))
     for name in unused if replace else ():
         images.image_path(data_dir, name).unlink()
     return backup.Contents(station, *counts, files)
 
 
-def _id_to_replace(db: Connection, station: str, replace: bool) -> int | None:
-    """Any command registers its station, so one that has published nothing is replaced without asking."""
-    own = stations.c.code == station
-    if not replace and db.scalar(select(series.c.id).join(stations).where(own, series.c.stamp > 0).limit(1)):
+def _check_replaceable(db: Connection, station: str, replace: bool) -> bool:
+    """Gives whether it has published. Any command registers its station, so one that has not is simply replaced."""
+    has_data = any(series.stamp for series in list_series(db, station))
+    if has_data and not replace:
         raise ConflictError(
             f"the database has data of {station} already: give --replace to put the backup in its place"
         )
-    station_id: int | None = db.scalar(select(stations.c.id).where(own))
-    return station_id
+    return has_data
 
 
 def _extract_files(archive: zipfile.ZipFile, data_dir: Path, configured_model: Path | None, progress: Progress) -> int:
@@ -84,10 +88,10 @@ def _extract_files(archive: zipfile.ZipFile, data_dir: Path, configured_model: P
 def _match_images(db: Connection, data_dir: Path) -> set[str]:
     """Mark the images that are not on the disk as dropped. Gives the files that no particle names."""
     folder, p = images.image_path(data_dir, ""), particles.c
-    unused = {path.relative_to(folder).as_posix() for path in folder.glob("*/*/*")}
-    lost = []
+    present = {path.relative_to(folder).as_posix() for path in folder.glob("*/*/*")}
+    unused, lost = set(present), []
     for particle_id, sample_id, name in db.execute(select(p.id, p.sample_id, p.image).where(p.image.is_not(None))):
-        if name not in unused:
+        if name not in present:
             lost.append({"particle": particle_id, "sample": sample_id})
         unused.discard(name)
     if lost:

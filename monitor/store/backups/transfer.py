@@ -1,85 +1,148 @@
 """Copying one station's rows from one database to another, of either kind, which may hold other stations."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Column, ColumnElement, Connection, Table, delete, func, insert, select, true, update
+from sqlalchemy import (
+    JSON,
+    Column,
+    ColumnElement,
+    Connection,
+    Table,
+    Text,
+    cast,
+    delete,
+    exc,
+    func,
+    select,
+    type_coerce,
+    update,
+)
+from sqlalchemy.types import NullType
 
 from pollenmon.monitor.aerobiology.values import CELL
-from pollenmon.monitor.store.migrate import new_epoch
 from pollenmon.monitor.store.schema import upsert
 from pollenmon.monitor.store.tables import all_tables
+from pollenmon.monitor.store.tables.measurements import models
 from pollenmon.monitor.store.tables.values import counter, published, series, stations
 from pollenmon.progress import Progress, no_progress
 
 _ROWS_AT_ONCE = 2000
+Shifts = Mapping[Column[Any], int]
+"""What is added to a column's numbers on their way."""
+Batches = Iterator[Sequence[Sequence[Any]]]
 
 
 def rows_of(table: Table, station_id: int) -> ColumnElement[bool] | None:
     """Those that lead to the station by foreign keys. None for a table that all stations share."""
     if table is stations:
         return stations.c.id == station_id
-    ranked = sorted(table.foreign_keys, key=lambda key: (key.column.table is not stations, key.parent.name))
-    for key in ranked:
+    for key in sorted(table.foreign_keys, key=lambda key: (key.column.table is not stations, key.parent.name)):
+        if key.column.table is stations:
+            return key.parent == station_id
         if not key.parent.nullable and (above := rows_of(key.column.table, station_id)) is not None:
             return key.parent.in_(select(key.column).where(above))
     return None
 
 
-def _tables() -> list[Table]:
-    return [table for table in all_tables().sorted_tables if table is not counter]
+def _own_rows(station_id: int) -> dict[Table, ColumnElement[bool]]:
+    """Each table after those that it refers to."""
+    return {table: own for table in all_tables().sorted_tables if (own := rows_of(table, station_id)) is not None}
 
 
-def lock_tables(db: Connection) -> None:
-    """Other stations wait, while readers go on. A writer of SQLite has this already."""
+def wait_for_other_transfers(db: Connection) -> None:
+    """This lock holds up nothing but its like. A writer of SQLite is alone already."""
     if db.dialect.name == "postgresql":
-        names = ", ".join(map(db.dialect.identifier_preparer.format_table, all_tables().sorted_tables))
-        db.exec_driver_sql(f"LOCK TABLE {names} IN EXCLUSIVE MODE")
+        db.exec_driver_sql(f"LOCK TABLE {stations.name} IN SHARE UPDATE EXCLUSIVE MODE")
 
 
 def remove_station(db: Connection, station_id: int) -> None:
-    """If it had published anything, every cursor ends with it."""
-    if db.scalar(select(func.max(series.c.stamp)).where(series.c.station_id == station_id)):
-        db.execute(update(counter).values(epoch=new_epoch()))
-    for table in reversed(_tables()):
-        if (own := rows_of(table, station_id)) is not None:
-            db.execute(delete(table).where(own))
-
-
-def _shift_cells(packed: bytes, shift: int) -> bytes:
-    cells = np.frombuffer(packed, CELL).copy()
-    cells["stamp"][cells["stamp"] > 0] += shift
-    return cells.tobytes()
+    for table, own in reversed(_own_rows(station_id).items()):
+        db.execute(delete(table).where(own))
 
 
 def copy_station(source: Connection, target: Connection, station_id: int, progress: Progress = no_progress) -> None:
-    """Ids and stamps move up past those in the target, so in an empty one they stay as they are."""
-    stamps = target.execute(select(counter.c.stamp)).scalar_one()
-    shifts: dict[Column[Any], int] = {published.c.stamp: stamps, series.c.stamp: stamps}
-    tables = _tables()
-    for done, table in enumerate(tables):
-        progress("Tables", done, len(tables))
-        numbered = table.autoincrement_column
-        if numbered is not None:
-            shifts[numbered] = target.scalar(select(func.max(numbered))) or 0
+    """Ids and stamps move up past those in the target, so in an empty one they stay as they are.
+
+    The values come last: other stations cannot publish from when their stamps are taken until the commit.
+    """
+    if known := [dict(row) for row in source.execute(select(models)).mappings()]:
+        target.execute(upsert(target, models).on_conflict_do_nothing(), known)
+    tables = _own_rows(station_id)
+    own_values = tables.pop(published)
+    shifts: dict[Column[Any], int] = {}
+    for done, (table, own) in enumerate(tables.items()):
+        progress("Tables", done, len(tables) + 1)
+        if (numbered := table.autoincrement_column) is not None:
+            shifts[numbered] = _reserve_ids(target, numbered, source.scalar(select(func.max(numbered))) or 0)
         shifts |= {key.parent: shifts.get(key.column, 0) for key in table.foreign_keys}
-        _copy_table(source, target, table, station_id, {c.name: shifts[c] for c in table.c if shifts.get(c)})
-        if numbered is not None and target.dialect.name == "postgresql":
-            sequence = func.pg_get_serial_sequence(table.name, numbered.name)
-            target.execute(select(func.setval(sequence, func.max(numbered))))
-    target.execute(update(counter).values(stamp=stamps + source.execute(select(counter.c.stamp)).scalar_one()))
-    progress("Tables", len(tables), len(tables))
+        _write(target, table, _read(source, table, own, shifts))
+    shift = _reserve_stamps(target, source.execute(select(counter.c.stamp)).scalar_one())
+    has_published = (series.c.station_id == station_id + shifts[stations.c.id]) & (series.c.stamp > 0)
+    target.execute(update(series).where(has_published).values(stamp=series.c.stamp + shift))
+    shifts = {published.c.series_id: shifts[series.c.id], published.c.stamp: shift}
+    _write(target, published, _with_shifted_cells(_read(source, published, own_values, shifts), shift))
+    progress("Tables", len(tables) + 1, len(tables) + 1)
 
 
-def _copy_table(source: Connection, target: Connection, table: Table, station_id: int, shifts: dict[str, int]) -> None:
-    own = rows_of(table, station_id)
-    statement = upsert(target, table).on_conflict_do_nothing() if own is None else insert(table)
-    query = select(table).where(true() if own is None else own).execution_options(yield_per=_ROWS_AT_ONCE)
-    for batch in source.execute(query).mappings().partitions():
-        rows = [dict(row) for row in batch]
-        for row in rows:
-            # Zero is the stamp of a series that has published nothing, and null refers to no row.
-            row.update({name: row[name] + shift for name, shift in shifts.items() if row[name]})
-            if table is published and "stamp" in shifts:
-                row["cells"] = _shift_cells(row["cells"], shifts["stamp"])
-        target.execute(statement, rows)
+def _reserve_ids(db: Connection, numbered: Column[int], count: int) -> int:
+    """Gives the id after which this many are free, and which other stations' new rows will pass over."""
+    last = select(func.coalesce(func.max(numbered), 0))
+    if db.dialect.name == "sqlite":
+        return db.execute(last).scalar_one()
+    # Going back to a savepoint frees the table at once, and leaves the sequence as it was set.
+    with db.begin_nested() as savepoint:
+        db.exec_driver_sql(f"LOCK TABLE {numbered.table.name} IN SHARE ROW EXCLUSIVE MODE")
+        shift, sequence = db.execute(last).scalar_one(), func.pg_get_serial_sequence(numbered.table.name, numbered.name)
+        db.execute(select(func.setval(sequence, func.greatest(func.nextval(sequence), shift + count))))
+        savepoint.rollback()
+    return shift
+
+
+def _reserve_stamps(db: Connection, count: int) -> int:
+    taken = update(counter).values(stamp=counter.c.stamp + count).returning(counter.c.stamp)
+    return int(db.execute(taken).scalar_one()) - count
+
+
+def _read(db: Connection, table: Table, own: ColumnElement[bool], shifts: Shifts) -> Batches:
+    """As the driver gives them, which both drivers take: decoding millions of rows would be most of the work."""
+
+    def plain(column: Column[Any]) -> ColumnElement[Any]:
+        if shifts.get(column):
+            return column + shifts[column]
+        return cast(column, Text) if isinstance(column.type, JSON) else type_coerce(column, NullType)
+
+    query = select(*map(plain, table.c)).where(own).order_by(*table.primary_key)
+    return db.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)).partitions()
+
+
+def _with_shifted_cells(batches: Batches, shift: int) -> Batches:
+    def shifted(packed: bytes) -> bytes:
+        cells = np.frombuffer(bytearray(packed), CELL)
+        stamps = cells["stamp"]
+        stamps[stamps > 0] += shift
+        return cells.tobytes()
+
+    return ([(*facts, shifted(cells)) for *facts, cells in batch] for batch in batches) if shift else batches
+
+
+def _write(db: Connection, table: Table, batches: Batches) -> None:
+    columns = f"{table.name} ({', '.join(map(db.dialect.identifier_preparer.format_column, table.c))})"
+    for batch in batches:
+        if db.dialect.name == "sqlite":
+            db.exec_driver_sql(f"INSERT INTO {columns} VALUES ({', '.join('?' * len(table.c))})", [*map(tuple, batch)])
+        else:
+            _copy(db, f"COPY {columns} FROM STDIN", batch)
+
+
+def _copy(db: Connection, statement: str, rows: Sequence[Sequence[Any]]) -> None:
+    """SQLAlchemy has no COPY, so the driver's errors are made its own here."""
+    failure = db.dialect.loaded_dbapi.Error
+    try:
+        with closing(db.connection.cursor()) as cursor, cursor.copy(statement) as stream:
+            for row in rows:
+                stream.write_row(row)
+    except failure as error:
+        raise exc.DBAPIError.instance(statement, None, error, failure) from error

@@ -84,6 +84,23 @@ def test_a_sqlite_station_joins_a_database_that_others_use(store, tmp_path):
         assert [row.code for row in rows(copy)["stations"]] == ["station"]
 
 
+def test_other_stations_on_postgresql_go_on_measuring_during_a_restore(postgres, tmp_path):
+    with open_store(f"sqlite:///{tmp_path / 'alone.sqlite'}") as alone:
+        fill(alone, tmp_path / "data")
+        backup = save(alone, tmp_path)
+    with postgres.database() as url, open_store(url, lock_timeout_s=1) as store:
+        other, hours = fill(store, tmp_path / "other", "other"), []
+
+        def measure(stage, done, total):
+            if stage == "Tables" and done < total:
+                hours.append(add_sample(store, other, START + (2 + len(hours)) * HOUR, {"betula": 3}))
+
+        restore(backup, store, "station", tmp_path / "moved", progress=measure)
+        assert len(hours) > 5
+        assert read(store, station="other").count.T.tolist() == [[2, 1] + [3] * len(hours)]
+        assert read(store).count.T.tolist() == [[2, 1]]
+
+
 def test_every_table_belongs_to_a_station_or_is_known_to_be_shared():
     assert {table.name for table in all_tables().sorted_tables if rows_of(table, 1) is None} == {"counter", "models"}
 
