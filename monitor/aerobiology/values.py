@@ -35,6 +35,8 @@ CHECKED = "checked"
 LOW_COVERAGE = "low_coverage"
 VOIDED = "voided"
 CORRECTED = "corrected"
+OVERLOADED = "overloaded"
+"""Particles hid one another, so the value is a lower bound."""
 
 
 def null_cells(intervals: int, taxa: int) -> Cells:
@@ -94,8 +96,10 @@ class Values:
 
     @cached_property
     def bounds(self) -> tuple[Floats, Floats]:
-        """The lower and upper ends of the 95 % interval. An imported concentration has none."""
-        return gamma_interval(self.concentration, self.cells["variance"], self.cells["weight"])
+        """The lower and upper ends of the 95 % interval. An imported value has neither, a lower bound no upper."""
+        lower, upper = gamma_interval(self.concentration, self.cells["variance"], self.cells["weight"])
+        upper[[OVERLOADED in flags for flags in self.flags]] = np.nan
+        return lower, upper
 
     def rows(self, places: NDArray[Any]) -> "Values":
         """The intervals at these indices."""

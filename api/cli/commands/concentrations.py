@@ -22,7 +22,8 @@ def _number(value: float | None) -> str | None:
 
 
 def _measured(value: Mapping[str, Any]) -> list[object]:
-    interval = None if value["lower"] is None else f"{value['lower']:.1f} to {value['upper']:.1f}"
+    lower, upper = _number(value["lower"]), _number(value["upper"])
+    interval = lower and (f"{lower} to {upper}" if upper else f"{lower} or more")
     return [value["taxon"], _number(value["concentration"]), interval, value["count"]]
 
 

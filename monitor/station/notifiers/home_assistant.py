@@ -31,7 +31,9 @@ def retained_messages(current: Current, base: str, discovery: str, station_name:
     """By topic. A stale taxon's numbers are null, so that an outage never looks like the last value."""
     # The age would be wrong a moment after it is sent.
     messages: dict[str, object] = {f"{base}/current": {k: v for k, v in current.items() if k != "age_seconds"}}
-    context = {key: dict(current)[key] for key in ("start", "end", "stale", "provisional", "simulated", "flags")}
+    context = {
+        key: dict(current)[key] for key in ("start", "end", "stale", "provisional", "simulated", "flags", "flags_24h")
+    }
     for value in (*current["values"], *current["groups"]):
         taxon = value["taxon"]
         shown = dict.fromkeys(value) | {"taxon": taxon} if current["stale"] else dict(value)

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Text, bindparam, cast, func, select
 from typing_extensions import TypedDict
 
 from pollenmon.monitor.aerobiology.intervals import DAY_US, HOUR_US, SOURCE, to_us
+from pollenmon.monitor.aerobiology.levels import LevelScheme
 from pollenmon.monitor.aerobiology.means import time_weighted_means
 from pollenmon.monitor.aerobiology.values import Values
 from pollenmon.monitor.store.database import Store
@@ -49,6 +50,9 @@ class Current(TypedDict):
     stale: Annotated[bool, Field(description="Older than two samples and 15 minutes: one has been missed.")]
     provisional: Annotated[bool, Field(description="The sample is still being scanned.")]
     flags: Sequence[str]
+    flags_24h: Annotated[
+        Sequence[str], Field(description="Of each `mean_24h`, which `overloaded` makes a lower bound.")
+    ]
     models: Sequence[str]
     analysed_volume_m3: float | None
     level_scheme: str
@@ -88,13 +92,16 @@ def _newest(db: Connection, series: Series, now_us: int) -> Values:
     return recent.rows(telling[-1:] if len(telling) else np.arange(len(recent))[-1:])
 
 
-def _current_values(db: Connection, series: Series, newest: Values) -> dict[str, CurrentValue]:
+def _running_mean(db: Connection, series: Series, newest: Values) -> Values:
     if not len(newest):
-        return {}
-    end_us, scheme = int(newest.end_us[0]), series.measurement.scheme
+        return newest
+    end_us = int(newest.end_us[0])
     edges = np.array([end_us - DAY_US, end_us])
     sources = value_rows.fetch(db, series, SOURCE, value_rows.overlapping(series.id, SOURCE, end_us - DAY_US, end_us))
-    running = time_weighted_means(sources, edges, series.measurement.min_coverage).spread_over(edges[:1], edges[1:])
+    return time_weighted_means(sources, edges, series.measurement.min_coverage).spread_over(edges[:1], edges[1:])
+
+
+def _current_values(newest: Values, running: Values, scheme: LevelScheme) -> dict[str, CurrentValue]:
     return {
         item["taxon"]: {
             "taxon": item["taxon"],
@@ -112,7 +119,8 @@ def _current_values(db: Connection, series: Series, newest: Values) -> dict[str,
 
 def _read_latest(db: Connection, series: Series, now_us: int) -> _Latest:
     newest = _newest(db, series, now_us)
-    values, taxa = _current_values(db, series, newest), series.taxa
+    running = _running_mean(db, series, newest)
+    values, taxa = _current_values(newest, running, series.measurement.scheme), series.taxa
     answer: Current = {
         "station": series.station,
         "series": series.name,
@@ -124,6 +132,7 @@ def _read_latest(db: Connection, series: Series, now_us: int) -> _Latest:
         "stale": True,
         "provisional": bool(newest.provisional.any()),
         "flags": next(iter(newest.flags), ()),
+        "flags_24h": next(iter(running.flags), ()),
         "models": next(iter(newest.models), ()),
         "analysed_volume_m3": next(iter(nullable(newest.analysed_volume_m3)), None),
         "level_scheme": series.measurement.scheme.name,

@@ -25,7 +25,7 @@ class Item(TypedDict):
     date: Annotated[date | None, Field(description="Of a day, in its own zone.")]
     concentration: float | None
     lower: Annotated[float | None, Field(description="Of the 95 % interval, which covers counting error only.")]
-    upper: float | None
+    upper: Annotated[float | None, Field(description="Null where the value is `overloaded`, and so a lower bound.")]
     raw: Annotated[float | None, Field(description="The concentration without correction factors.")]
     count: int | None
     analysed_volume_m3: float | None

@@ -143,3 +143,11 @@ def test_a_short_first_sample_is_current_until_a_whole_one_has_been_missed(tmp_p
         assert not client.get("/api/v1/current").json()["stale"]
         client.station.clock.sleep(1800)
         assert client.get("/api/v1/current").json()["stale"]
+
+
+def test_the_running_mean_says_that_it_holds_a_lower_bound(client):
+    for hour in range(-20, 0):
+        flags = ["overloaded"] * (hour == -9)
+        add_sample(client.station.store, client.station.id, START + hour * HOUR, {"betula": 1}, flags=flags)
+    current = client.get("/api/v1/current").json()
+    assert (current["flags"], current["flags_24h"]) == ([], ["overloaded"])

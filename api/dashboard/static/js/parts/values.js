@@ -5,7 +5,8 @@ import { Badge } from "./basics.js";
 
 export const UNIT = "grains/m³";
 export const taxonName = (id) => (id === "total" ? "Total pollen" : words(id));
-export const interval = (value) => (value.lower == null ? MISSING : `${amount(value.lower)}–${amount(value.upper)}`);
+export const interval = ({ lower, upper }) =>
+  lower == null ? MISSING : upper == null ? `${amount(lower)} or more` : `${amount(lower)}–${amount(upper)}`;
 export const totalOf = (current) => current.groups.find((group) => group.taxon === "total");
 /** An overloaded sample hides some of its grains, so its value is a lower bound. */
 export const reading = (value, flags) =>

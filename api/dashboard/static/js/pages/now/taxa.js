@@ -1,5 +1,5 @@
 import { url, useResource } from "../../api.js";
-import { DAY_MS, MISSING, amount, sentence } from "../../format.js";
+import { DAY_MS, MISSING, sentence } from "../../format.js";
 import { Card, Table } from "../../parts/basics.js";
 import { Icon } from "../../parts/icon.js";
 import { Level, UNIT, interval, reading, taxonName } from "../../parts/values.js";
@@ -10,11 +10,14 @@ const TREND_SAMPLES = 3;
 const AT_FIRST = 10;
 const EARLIER_S = 30;
 
+// An overloaded sample is only a lower bound. An imported value has no interval at all.
+const isKnown = (item) => item.concentration != null && (item.upper != null || item.lower == null);
+
 /** The last three samples against the three before. A difference within the counting error is no trend. */
 function trend(items) {
   const last = items.slice(-2 * TREND_SAMPLES);
   const half = last.length >> 1;
-  const unbroken = last.every((item, at) => item.concentration != null && (!at || last[at - 1].end === item.start));
+  const unbroken = last.every((item, at) => isKnown(item) && (!at || last[at - 1].end === item.start));
   if (!half || !unbroken) return null;
   const sum = (part, term) => part.reduce((total, item) => total + term(item), 0);
   const [earlier, later] = [last.slice(-2 * half, -half), last.slice(-half)];
@@ -76,7 +79,7 @@ export function Taxa({ current, taxa }) {
     [
       "Level",
       (value) =>
-        html`<span title="24-hour mean: ${amount(value.mean_24h)} ${UNIT}"><${Level}
+        html`<span title="24-hour mean: ${reading({ concentration: value.mean_24h }, current.flags_24h)} ${UNIT}"><${Level}
           level=${value.level}
           levels=${taxa?.levels ?? []}
         /></span>`,
