@@ -24,6 +24,7 @@ from pollenmon.monitor.store.files.models import DEMO_MODEL, load_model
 from pollenmon.monitor.store.measurements import samples as sample_store
 from pollenmon.monitor.store.measurements.counting import republish
 from pollenmon.monitor.store.measurements.images import save_images
+from pollenmon.monitor.store.measurements.results import record_field
 from pollenmon.monitor.store.operation.health import SLOT_S, slot_of
 from pollenmon.monitor.store.tables import all_tables
 from pollenmon.monitor.store.tables.measurements import particles, samples
@@ -61,7 +62,7 @@ def _newest_sample(station, model):
         sample = sample_store.start_sample(db, station.id, "newest", NOW - HOUR, NOW, 0.6, 0.1, simulated=True)
     saved = save_images(station.store, station.data_dir, sample.id, 0, result, 20)
     with station.store.write() as db:
-        sample_store.record_field(db, sample.id, 0, result, taxa_of(model), saved)
+        record_field(db, sample.id, 0, result, taxa_of(model), saved)
         sample_store.finish_sample(db, sample.id, NOW)
     return sample, next(iter(saved.values())).name
 

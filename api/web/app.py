@@ -1,4 +1,4 @@
-"""The web application: the routes in `routes/`, their guard, and the dashboard."""
+"""The web application: the routes in `rest/routes/`, their guard, and the dashboard."""
 
 import importlib
 import pkgutil

@@ -26,7 +26,7 @@ from pollenmon.monitor.station.configuration.root import parse_configuration
 from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.station.spooling.field_files import read_field
 from pollenmon.monitor.station.spooling.spool import Spool
-from pollenmon.monitor.store.measurements import images, samples
+from pollenmon.monitor.store.measurements import images, results, samples
 from pollenmon.stack import Modality, Stack
 
 CAMERA_S = 64 / 50
@@ -86,7 +86,7 @@ def spool_to_commit(model: Model) -> Row:
                 others = config.retention.other_images_per_sample
                 saved = images.save_images(station.store, station.data_dir, sample.id, number, result, others)
                 with station.store.write() as db:
-                    samples.record_field(db, sample.id, number, result, taxa_of(model), saved)
+                    results.record_field(db, sample.id, number, result, taxa_of(model), saved)
 
             seconds = cpu_seconds(work)
     work_name = f"Simulated {model.modality} field with 10 grains and 90 of debris, spool to commit"

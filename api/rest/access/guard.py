@@ -1,14 +1,13 @@
 """The checks that every request passes before it reaches a route."""
 
 import socket
-from http import HTTPStatus
 from pathlib import Path
 
 from fastapi import FastAPI, HTTPException, Request
-from fastapi.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pollenmon.api.rest.access.callers import Access, operator_of
+from pollenmon.api.rest.problems import problem
 from pollenmon.monitor.access.accounts import Accounts
 from pollenmon.monitor.access.settings import AccessSettings
 
@@ -67,9 +66,7 @@ class Guard:
         try:
             self.check(Request(scope))
         except HTTPException as refusal:
-            status = HTTPStatus(refusal.status_code)
-            problem = {"type": "about:blank", "title": status.phrase, "status": status, "detail": refusal.detail}
-            answer = JSONResponse(problem, status, refusal.headers, "application/problem+json")
+            answer = problem(refusal.status_code, refusal.detail, refusal.headers)
         await answer(scope, receive, send_with_headers)
 
 

@@ -15,18 +15,15 @@ from pollenmon.monitor.exchange.exports.settings import EbasSettings, ScheduledE
 from pollenmon.monitor.station.configuration.folder import FolderSettings
 from pollenmon.monitor.station.configuration.learning import LearningSettings
 from pollenmon.monitor.station.configuration.notifiers import AlertSettings, MqttSettings, WebhookSettings
+from pollenmon.monitor.station.configuration.recognition import ClusterSettings, RecognitionSettings
+from pollenmon.monitor.station.configuration.sampling import MicroscopeTable, SamplingSettings, TrapTable
 from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.configuration.settings import (
     ClockSettings,
-    ClusterSettings,
     DatabaseSettings,
-    MicroscopeTable,
-    RecognitionSettings,
     RetentionSettings,
-    SamplingSettings,
     ServerSettings,
     StationSettings,
-    TrapTable,
 )
 from pollenmon.monitor.store.settings import MeasurementSettings
 from pollenmon.section import Section

@@ -39,6 +39,10 @@ class Models:
     activations: list[Activation]
     """Newest first."""
 
+    def has_adopted(self, model_id: str) -> bool:
+        """Whether this is the model that the configuration last brought."""
+        return next((past.model_id for past in self.activations if past.made_by == BY_CONFIGURATION), None) == model_id
+
 
 def model_path(station: Station, model_id: str) -> Path:
     path = station.data_dir / "models" / f"{model_id}.npz"
@@ -126,8 +130,7 @@ def configured_model(config: Configuration) -> "Model | None":
 def adopt_configured_model(station: Station, model: "Model") -> None:
     """The file's model is activated when it is new, so that a restart does not undo a later activation."""
     models = list_models(station)
-    adopted = [past.model_id for past in models.activations if past.made_by == BY_CONFIGURATION]
     if model.id not in models.installed:
         install_model(station, model)
-    if adopted[:1] != [model.id]:
+    if not models.has_adopted(model.id):
         activate_model(station, model.id, BY_CONFIGURATION)

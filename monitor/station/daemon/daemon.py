@@ -94,7 +94,7 @@ class Daemon:
         station, config = self.station, self.station.config
         self.spool.tidy()
         remove_partial_files(station)
-        self._source = build_source(station, self.spool, self._judge.path_for_scanning, self._ledger.is_taken)
+        self._source = build_source(station, self.spool, self._judge.path_for_scanning)
         parts.callback(self._sign_off)
         parts.callback(self._source.close)
         if isinstance(self._source, Sampler):

@@ -14,13 +14,11 @@ from pollenmon.monitor.station.spooling.spool import Spool
 from pollenmon.monitor.station.watching.folder import WatchedFolder
 
 
-def build_source(
-    station: Station, spool: Spool, model_path: Callable[[], Path | None], is_taken: Callable[[str], bool]
-) -> Sampler | WatchedFolder:
+def build_source(station: Station, spool: Spool, model_path: Callable[[], Path | None]) -> Sampler | WatchedFolder:
     """Its hardware is opened later, and may fail without ending the daemon."""
     config, clock = station.config, station.clock
     if config.folder:
-        return WatchedFolder(config.folder, spool, clock, is_taken, station.data_dir)
+        return WatchedFolder(config.folder, station, spool)
     if not (config.microscope and config.trap):
         raise ConfigurationError("nothing to measure with: add [microscope] and [trap], or [folder]")
     open_microscope = partial(registry.open_microscope, config.microscope.driver, config.microscope.settings, clock)

@@ -10,7 +10,7 @@ from typing import Any
 
 from pollenmon.errors import ConfigurationError, PollenmonError
 from pollenmon.extras import needs_extra
-from pollenmon.monitor.station.configuration.settings import ClusterSettings
+from pollenmon.monitor.station.configuration.recognition import ClusterSettings
 from pollenmon.monitor.station.dispatch.work import Parcel, report_ready
 from pollenmon.monitor.station.status import Condition, Status
 

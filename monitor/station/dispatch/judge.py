@@ -71,16 +71,10 @@ class Judge:
     def status(self) -> Status:
         if problem := self._unreadable or self._refusal:
             advice = "Activate a model that suits this station, then reprocess the period without one."
-            return Status(
-                [Condition("model_unusable", "fault", f"Model {self.model_id}: {problem}", advice, "recognition")]
-            )
+            message = f"Model {self.model_id}: {problem}"
+            return Status([Condition("model_unusable", "fault", message, advice, "recognition")])
         if self._has_followed and self.model_id is None:
             advice = "Label particles in the dashboard and train on them, or run `pollenmon model activate FILE`."
-            return Status(
-                [
-                    Condition(
-                        "no_model", "warning", "No model is active, so no taxon is published", advice, "recognition"
-                    )
-                ]
-            )
+            message = "No model is active, so no taxon is published"
+            return Status([Condition("no_model", "warning", message, advice, "recognition")])
         return Status()

@@ -2,27 +2,24 @@
 
 import logging
 import time
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 
 from sqlalchemy import Connection
 
 from pollenmon.errors import ConflictError, InputError
 from pollenmon.monitor.station.context import Station
+from pollenmon.monitor.station.dispatch.closing import FIELD_SET_ASIDE, close_sample
 from pollenmon.monitor.station.dispatch.work import Analysed
 from pollenmon.monitor.station.source import SampleFinished, SampleStarted
-from pollenmon.monitor.station.spooling.shelves import KEPT, SET_ASIDE, shelf_folder, shelve
-from pollenmon.monitor.station.spooling.spool import Spool, SpooledSample, folder_bytes
-from pollenmon.monitor.store.measurements import images, samples
-from pollenmon.monitor.store.measurements.counting import INVALID
+from pollenmon.monitor.station.spooling.shelves import KEPT, SET_ASIDE, Shelves
+from pollenmon.monitor.station.spooling.spool import Spool, SpooledSample
+from pollenmon.monitor.store.measurements import images, results, samples
 from pollenmon.monitor.store.operation import jobs
 from pollenmon.monitor.store.operation.events import Event, add_events
 
 log = logging.getLogger(__name__)
-FIELD_SET_ASIDE = "field_set_aside"
 PUBLISH_EVERY_S = 2.0
 """How often provisional values are revised while fields are queued."""
 
@@ -45,17 +42,13 @@ class Job:
     path: Path = field(compare=False)
 
 
-def too_many_lost(set_aside: int, fields_with_pollen: int) -> bool:
-    """Fields fail in recognition for what they hold, so those that remain give a low count if many do."""
-    return set_aside > min(fields_with_pollen, max(1, fields_with_pollen / 4))
-
-
 class Ledger:
     def __init__(self, station: Station, spool: Spool) -> None:
         self._station, self._spool, self._store = station, spool, station.store
         self._open: dict[Path, OpenSample] = {}
         self._has_recovered = False
-        self.stored_bytes: Counter[str] = Counter()
+        self._shelves = Shelves(station.data_dir)
+        self.stored_bytes = self._shelves.stored_bytes
         """All that it has put into each folder that has a budget."""
 
     @property
@@ -68,17 +61,6 @@ class Ledger:
             for number in sorted(sample.waiting):
                 yield Job(sample.id, number, sample.started, self._spool.field_path(sample.started.key, number))
 
-    def is_taken(self, key: str) -> bool:
-        """Whether a source is done with this sample. The places are asked in the order in which it passes them."""
-        if self._spool.is_finished(key):
-            return True
-        station_id = self._station.prepare()
-        with self._store.read() as db:
-            sample = samples.find_sample(db, station_id, key)
-        if sample:
-            return sample.finished_at is not None
-        return any((self._station.data_dir / SET_ASIDE).glob(f"*_{self._spool.sample_folder(key).name}"))
-
     def adopt(self) -> None:
         """Give rows to what has appeared in the spool."""
         for folder in self._spool.sample_folders():
@@ -88,7 +70,7 @@ class Ledger:
                 spooled = self._spool.read(folder)
             except ValueError:
                 log.error("a damaged sample was set aside", extra={"folder": folder.name})
-                self._move_aside(folder, self._station.clock.now())
+                self._shelves.set_sample_aside(folder, self._station.clock.now())
                 self._open.pop(folder, None)
                 self._has_recovered = False
             else:
@@ -107,7 +89,7 @@ class Ledger:
         )
         self.stored_bytes[images.FOLDER_NAME] += sum(image.size for image in saved.values())
         with self._store.write() as db:
-            samples.record_field(db, job.sample_id, job.number, result, taxa, saved, more_follow)
+            results.record_field(db, job.sample_id, job.number, result, taxa, saved, more_follow, analysed.noise)
             jobs.complete_job(db, job.sample_id, job.number)
         if not more_follow:
             sample.published_s = time.monotonic()
@@ -125,13 +107,13 @@ class Ledger:
         if final:
             self._open[job.path.parent].waiting.discard(job.number)
             if job.path.exists():
-                self._shelve(job.path, SET_ASIDE, job.started.start)
+                self._shelves.put(SET_ASIDE, job.path, job.started.start)
 
     def finish_ready(self) -> None:
         for folder, sample in list(self._open.items()):
             if sample.finished and not sample.waiting:
                 with self._store.write() as db:
-                    self._finish(db, sample.id, sample.finished)
+                    close_sample(db, sample.id, sample.finished, self._station.clock.now())
                 del self._open[folder]
                 self._spool.remove(sample.started.key)
                 log.info("a sample is final", extra={"sample": sample.started.key})
@@ -142,13 +124,13 @@ class Ledger:
             return
         if new := spooled.fields.keys() - sample.waiting:
             with self._store.write() as db:
-                recorded, set_aside = jobs.recorded_fields(db, sample.id), jobs.set_aside_jobs(db, sample.id)
+                recorded, set_aside = results.recorded_fields(db, sample.id), jobs.set_aside_jobs(db, sample.id)
                 jobs.add_jobs(db, sample.id, new - recorded - set_aside)
             sample.waiting |= new - recorded - set_aside
             for number in new & recorded:
                 self._release(spooled.fields[number], sample.started)
             for number in new & set_aside:
-                self._shelve(spooled.fields[number], SET_ASIDE, sample.started.start)
+                self._shelves.put(SET_ASIDE, spooled.fields[number], sample.started.start)
         sample.finished = spooled.finished
 
     def _start(self, folder: Path, spooled: SpooledSample) -> OpenSample | None:
@@ -169,24 +151,13 @@ class Ledger:
             if spooled.finished:
                 with self._store.write() as db:
                     self._warn(db, "sample_refused", f"A sample was set aside: {refusal}")
-                self._move_aside(folder, started.start)
+                self._shelves.set_sample_aside(folder, started.start)
             return None
         if row.finished_at is not None:
             if spooled.finished:
                 self._spool.remove(started.key)
             return None
         return self._open.setdefault(folder, OpenSample(row.id, started, waiting))
-
-    def _finish(self, db: Connection, sample_id: int, finished: SampleFinished) -> None:
-        lost, flags = len(jobs.set_aside_jobs(db, sample_id)), set(finished.flags)
-        if lost:
-            flags.add(FIELD_SET_ASIDE)
-            if too_many_lost(lost, jobs.fields_with_pollen(db, sample_id)):
-                flags.add(INVALID)
-        now, failed = self._station.clock.now(), finished.failed_fields + lost
-        samples.finish_sample(
-            db, sample_id, now, flags=flags, target_reached=finished.target_reached, failed_fields=failed
-        )
 
     def _finish_lost_samples(self) -> None:
         """A restored database may hold a provisional sample that no spool knows of."""
@@ -195,24 +166,13 @@ class Ledger:
                 if self._spool.sample_folder(sample.key) not in self._open:
                     for number in jobs.queued_jobs(db, sample.id):
                         jobs.complete_job(db, sample.id, number)
-                    self._finish(db, sample.id, SampleFinished(sample.key, ("interrupted",)))
+                    close_sample(db, sample.id, SampleFinished(sample.key, ("interrupted",)), self._station.clock.now())
 
     def _release(self, path: Path, started: SampleStarted) -> None:
         if self._station.config.retention.stacks_days:
-            self._shelve(path, KEPT, started.start)
+            self._shelves.put(KEPT, path, started.start)
         else:
             path.unlink(missing_ok=True)
-
-    def _shelve(self, path: Path, shelf: str, start: datetime) -> None:
-        self.stored_bytes[shelf] += shelve(path, self._station.data_dir / shelf, start)
-
-    def _move_aside(self, folder: Path, start: datetime) -> None:
-        self.stored_bytes[SET_ASIDE] += folder_bytes(folder)
-        target = shelf_folder(self._station.data_dir / SET_ASIDE, start, folder)
-        target.mkdir(parents=True, exist_ok=True)
-        for path in sorted(folder.iterdir()):
-            path.replace(target / path.name)
-        folder.rmdir()
 
     def _warn(self, db: Connection, code: str, message: str) -> None:
         advice = f"Its files are in the data folder under {SET_ASIDE}/."

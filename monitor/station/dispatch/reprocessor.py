@@ -14,8 +14,8 @@ from pollenmon.monitor.station.dispatch.dispatcher import describe_failure, fail
 from pollenmon.monitor.station.dispatch.judge import InstalledModel, Judge
 from pollenmon.monitor.station.dispatch.work import judge_again, within
 from pollenmon.monitor.station.dispatch.workers import Workers
-from pollenmon.monitor.store.measurements import images, samples
-from pollenmon.monitor.store.operation import commands, jobs
+from pollenmon.monitor.store.measurements import images, results, samples
+from pollenmon.monitor.store.operation import commands
 from pollenmon.monitor.store.values.series import find_series
 
 IMAGES_PER_JOB = 25
@@ -49,8 +49,7 @@ class Reprocessor:
                     return
                 request = requests[-1]
                 series = find_series(db, self._station.code, request.series)
-                found = jobs.next_sample_id(db, series.id, request.done_until or request.start, request.end)
-                sample = samples.get_sample(db, found) if found else None
+                sample = samples.first_sample(db, series.id, request.done_until or request.start, request.end)
                 names = images.sample_images(db, sample.id) if sample else {}
             if sample is None:
                 self._end(request)
@@ -109,7 +108,7 @@ class Reprocessor:
     def _commit(self, task: _Task) -> None:
         request, sample = task.request, task.sample
         with self._station.store.write() as db:
-            revised = not task.refusal and samples.replace_verdicts(
+            revised = not task.refusal and results.replace_verdicts(
                 db, sample.id, request.model_id, task.model.taxa if task.model else (), task.judged
             )
             refusal = f"sample {sample.key}: {task.refusal or 'its images are gone'}"

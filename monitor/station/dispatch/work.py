@@ -16,6 +16,7 @@ from pollenmon.monitor.analysis.judgement import Judgement
 from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.stacks.reading import read_stack
 from pollenmon.monitor.stacks.writing import STACK_SUFFIX
+from pollenmon.monitor.station.dispatch.darkness import background_noise
 from pollenmon.monitor.station.spooling.field_files import read_field
 from pollenmon.monitor.store.files.models import load_model
 from pollenmon.monitor.store.measurements.images import encode_images
@@ -31,6 +32,8 @@ class Analysed:
     result: FieldResult
     images: Mapping[int, bytes]
     """Compressed already, by particle."""
+    noise: float | None = None
+    """Of the background of a field from a file. A scanned field's lamp was judged on a reference spot."""
 
 
 def within(timeout_s: float, work: Callable[..., T], *arguments: Any) -> T:
@@ -61,8 +64,9 @@ def _model(parcel: Parcel) -> Model:
 
 
 def analyse(field: Parcel, model: Parcel | None, prior: Prior) -> Analysed:
-    result = analyse_field(_unpack(field, read_field), _model(model) if model else None, prior)
-    return Analysed(result, encode_images(result))
+    taken = _unpack(field, read_field)
+    result = analyse_field(taken, _model(model) if model else None, prior)
+    return Analysed(result, encode_images(result), None if taken.survey else background_noise(taken.overview))
 
 
 def judge_again(images: Sequence[Parcel], model: Parcel, prior: Prior) -> list[Judgement]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pollenmon.drivers.microscope import MicroscopeInfo
 from pollenmon.monitor.station.configuration.root import Configuration
-from pollenmon.monitor.station.configuration.settings import MINUTES_PER_DAY
+from pollenmon.monitor.station.configuration.sampling import MINUTES_PER_DAY
 from pollenmon.monitor.station.doctor.findings import Finding
 
 _CROP_UM = 34.0

@@ -14,13 +14,7 @@ from pollenmon.monitor.aerobiology.concentration import analysed_volume_m3
 from pollenmon.monitor.recognition.model import Model
 from pollenmon.monitor.station.configuration.root import Configuration
 from pollenmon.monitor.station.context import open_station
-from pollenmon.monitor.station.control.models import (
-    BY_CONFIGURATION,
-    configured_model,
-    list_models,
-    model_path,
-    read_model,
-)
+from pollenmon.monitor.station.control.models import configured_model, list_models, model_path, read_model
 from pollenmon.monitor.station.doctor.computer import check_clock, check_disk
 from pollenmon.monitor.station.doctor.devices import check_microscope, check_trap
 from pollenmon.monitor.station.doctor.findings import Finding
@@ -87,8 +81,7 @@ def _model_in_use(config: Configuration, has_database: bool) -> Model | None:
         return configured
     with open_station(config) as station:
         models = list_models(station)
-        adopted = [past.model_id for past in models.activations if past.made_by == BY_CONFIGURATION]
-        if configured and adopted[:1] != [configured.id]:
+        if configured and not models.has_adopted(configured.id):
             return configured
         return read_model(model_path(station, models.active)) if models.active else None
 

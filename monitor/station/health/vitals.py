@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from pollenmon.clock import Clock
 from pollenmon.monitor.analysis.tally import MOSTLY_UNKNOWN
 from pollenmon.monitor.station.clock_watch import JumpDetector
-from pollenmon.monitor.station.dispatch.ledger import FIELD_SET_ASIDE
+from pollenmon.monitor.station.dispatch.closing import FIELD_SET_ASIDE, FIELDS_DARK
 from pollenmon.monitor.station.spooling.spool import Spool
 from pollenmon.monitor.station.status import Condition, Status
 from pollenmon.monitor.store.operation.health import SampleOutcome
@@ -41,6 +41,10 @@ def _outcome_conditions(latest: SampleOutcome) -> Iterator[Condition]:
         message = f"{latest.unknown_pollen_like} of the last sample's {latest.pollen_like} grains are unknown"
         advice = "Look at them under Review. Clean the optics, or add them to the reference and train again."
         yield Condition("mostly_unknown", "fault", message, advice, "recognition")
+    elif FIELDS_DARK in flags:
+        message = "The last sample's fields are empty, and lack the glow that earlier ones had"
+        advice = "Check the microscope's lamp, shutter and filter set. It clears with the next good sample."
+        yield Condition(FIELDS_DARK, "fault", message, advice, "lamp")
     elif not latest.valid:
         causes = ", ".join(sorted(flags - {"invalid"})).replace("_", " ")
         message = f"The last sample has no value ({causes or 'invalid'})"

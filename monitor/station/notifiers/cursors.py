@@ -52,7 +52,8 @@ class ChangeFeed:
             except StaleCursorError:
                 reset, changes = True, self._read(None)
             if changes["items"] or reset:
-                station = {"station": self._station.code, "simulated": self._station.config.simulated}
+                simulated = self._station.config.simulated or any(item["simulated"] for item in changes["items"])
+                station = {"station": self._station.code, "simulated": simulated}
                 send({"type": "changes", **station, "reset": reset, **changes})
             self._bookmark.move(changes["cursor"])
             if not changes["more"]:

@@ -7,6 +7,7 @@ import orjson
 
 from pollenmon.extras import needs_extra
 from pollenmon.monitor.station.configuration.notifiers import MqttSettings
+from pollenmon.monitor.station.configuration.settings import is_loopback
 from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.station.notifiers.cursors import ChangeFeed
 from pollenmon.monitor.station.notifiers.home_assistant import retained_messages
@@ -40,7 +41,7 @@ class MqttPublisher:
         with self._station.store.connect() as db:
             own = find_series(db, self._station.code)
         current = self._current.read(own.station, own.name)
-        name = self._station.config.station.name or self._station.code
+        name = self._station.config.station.name
         messages = retained_messages(current, self._base, self._settings.discovery_topic, name)
         wanted = {topic: orjson.dumps(message) for topic, message in messages.items()}
         wanted[f"{self._base}/status"] = b"online"
@@ -66,7 +67,7 @@ class MqttPublisher:
 
     def _connect(self) -> None:
         settings, answers = self._settings, queue.SimpleQueue[ReasonCode]()
-        tls = settings.host not in ("localhost", "127.0.0.1", "::1") if settings.tls is None else settings.tls
+        tls = not is_loopback(settings.host) if settings.tls is None else settings.tls
         self._client = client = Client(CallbackAPIVersion.VERSION2, reconnect_on_failure=False)
         client.on_connect = lambda _client, _data, _flags, reason, _properties: answers.put(reason)
         client.will_set(f"{self._base}/status", "offline", qos=1, retain=True)

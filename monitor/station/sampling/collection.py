@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
-from pollenmon.monitor.station.configuration.settings import SamplingSettings
+from pollenmon.monitor.station.configuration.sampling import SamplingSettings
 from pollenmon.monitor.station.source import SampleStarted
 from pollenmon.monitor.store.measurements.counting import INVALID
 

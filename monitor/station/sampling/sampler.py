@@ -7,7 +7,7 @@ from pollenmon.clock import Clock
 from pollenmon.drivers.errors import HardwareError, NoSlidesError
 from pollenmon.drivers.limits import SlideLayout
 from pollenmon.monitor.station.clock_watch import JumpDetector
-from pollenmon.monitor.station.configuration.settings import SamplingSettings
+from pollenmon.monitor.station.configuration.sampling import SamplingSettings
 from pollenmon.monitor.station.sampling.collection import MIN_PAUSED_SHARE, Collection, boundary_before, slack, snapped
 from pollenmon.monitor.station.sampling.handover import Handover
 from pollenmon.monitor.station.sampling.journal import read_journal, write_journal

@@ -7,7 +7,7 @@ from typing import TypeVar
 from pollenmon.clock import Clock
 from pollenmon.drivers.errors import HardwareError, NoSlidesError
 from pollenmon.drivers.trap import Trap
-from pollenmon.monitor.station.configuration.settings import SamplingSettings
+from pollenmon.monitor.station.configuration.sampling import SamplingSettings
 from pollenmon.monitor.station.sampling.collection import SETTLING_S, flow_fault
 from pollenmon.monitor.station.status import Condition, Severity, Status
 

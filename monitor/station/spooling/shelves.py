@@ -1,6 +1,7 @@
 """Where raw fields go when they leave the spool without being deleted."""
 
 import shutil
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,21 +12,37 @@ KEPT, SET_ASIDE = "stacks", "set-aside"
 _STAMP = "%Y%m%dT%H%M%SZ"
 
 
-def shelf_folder(shelf: Path, start: datetime, spool_folder: Path) -> Path:
-    """A sample's folder. Its name begins with the sample's start, which gives its age."""
-    return shelf / f"{start.astimezone(UTC):{_STAMP}}_{spool_folder.name}"
+class Shelves:
+    """A sample has a folder on each. Its name begins with the sample's start, which gives its age."""
 
+    def __init__(self, data_dir: Path) -> None:
+        self._data_dir = data_dir
+        self.stored_bytes: Counter[str] = Counter()
+        """All that has been put on each."""
 
-def shelve(path: Path, shelf: Path, start: datetime) -> int:
-    """Gives the bytes added. A field that a source has sent again does not replace the one that was counted."""
-    folder = shelf_folder(shelf, start, path.parent)
-    folder.mkdir(parents=True, exist_ok=True)
-    if (folder / path.name).exists():
-        path.unlink(missing_ok=True)
-        return 0
-    size = path.stat().st_size
-    path.replace(folder / path.name)
-    return size
+    def put(self, shelf: str, field: Path, start: datetime) -> None:
+        """A field that a source has sent again does not replace the one that was counted."""
+        target = self._folder(shelf, field.parent, start) / field.name
+        if target.exists():
+            field.unlink(missing_ok=True)
+        else:
+            self.stored_bytes[shelf] += field.stat().st_size
+            field.replace(target)
+
+    def set_sample_aside(self, spooled: Path, start: datetime) -> None:
+        self.stored_bytes[SET_ASIDE] += folder_bytes(spooled)
+        target = self._folder(SET_ASIDE, spooled, start)
+        for path in sorted(spooled.iterdir()):
+            path.replace(target / path.name)
+        spooled.rmdir()
+
+    def is_set_aside(self, spooled: Path) -> bool:
+        return any((self._data_dir / SET_ASIDE).glob(f"*_{spooled.name}"))
+
+    def _folder(self, shelf: str, spooled: Path, start: datetime) -> Path:
+        folder = self._data_dir / shelf / f"{start.astimezone(UTC):{_STAMP}}_{spooled.name}"
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
 
 
 def _oldest_first(shelf: Path) -> Iterator[tuple[datetime, Path]]:

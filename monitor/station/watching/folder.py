@@ -1,63 +1,27 @@
 """A source that takes sample folders as another program finishes them. It only ever reads the watched folder."""
 
-import os
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 from time import monotonic
 
-from pollenmon.clock import Clock
-from pollenmon.errors import InputError, MissingExtraError
+from pollenmon.errors import ConflictError, InputError, MissingExtraError
 from pollenmon.monitor.analysis.field import Field
 from pollenmon.monitor.stacks.reading import ReadOptions
-from pollenmon.monitor.stacks.sample_facts import SampleFacts, facts_path, read_facts
+from pollenmon.monitor.stacks.sample_facts import SampleFacts, read_facts
 from pollenmon.monitor.stacks.sample_folder import FieldFile, SampleFolder, read_sample_folder
 from pollenmon.monitor.station.configuration.folder import FolderSettings
+from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.station.source import SampleFinished, SampleStarted
 from pollenmon.monitor.station.spooling.spool import Spool, SpoolFullError
 from pollenmon.monitor.station.status import Condition, Status
+from pollenmon.monitor.station.watching.listing import Fingerprint, fingerprint, origin_of, sample_folders
 from pollenmon.monitor.station.watching.reasons import Reasons
+from pollenmon.monitor.station.watching.records import Records, sample_key
 
-MAX_DEPTH = 4
-"""Sample folders may be sorted into folders of years, months and days."""
 _RETRY_S = 60.0
 _FUTURE = timedelta(hours=1)
-
-Fingerprint = frozenset[tuple[str, int, int]]
-
-
-def sample_key(facts: SampleFacts) -> str:
-    """A sample is its interval, so that a folder that is renamed or copied is not counted again."""
-    return f"{facts.start:%Y%m%dT%H%M%SZ}-{facts.end:%Y%m%dT%H%M%SZ}"
-
-
-def _sample_folders(folder: Path, depth: int = MAX_DEPTH) -> Iterator[tuple[Path, int]]:
-    """Each with the time at which its sample.toml was last written. One that cannot be looked into may be a sample."""
-    for entry in list(os.scandir(folder)):
-        try:
-            if entry.is_dir() and not entry.name.startswith((".", "$", "lost+found", "System Volume Information")):
-                facts = facts_path(Path(entry.path))
-                if facts.exists():
-                    yield facts.parent, facts.stat().st_mtime_ns
-                elif depth > 1:
-                    yield from _sample_folders(facts.parent, depth - 1)
-        except FileNotFoundError:
-            continue
-        except OSError:
-            yield Path(entry.path), 0
-
-
-def _fingerprint(folder: Path) -> Fingerprint:
-    """Hidden files count too: rsync writes under a hidden name."""
-    files = set()
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with suppress(OSError):
-                found = (path := Path(parent, name)).stat()
-                files.add((str(path), found.st_size, found.st_mtime_ns))
-    return frozenset(files)
 
 
 @dataclass
@@ -68,15 +32,23 @@ class _Waiting:
     spooled: set[int] = field(default_factory=set)
 
 
+@dataclass
+class _Taken:
+    folder: Path
+    written_ns: int
+    facts: SampleFacts
+    origin: str | None = None
+    """Known if this run took it."""
+    recorded: bool = False
+
+
 class WatchedFolder:
-    def __init__(
-        self, settings: FolderSettings, spool: Spool, clock: Clock, taken: Callable[[str], bool], data_dir: Path
-    ) -> None:
-        self._settings, self._spool, self._clock, self._taken = settings, spool, clock, taken
-        self._reasons = Reasons(data_dir / "set-aside-reasons", settings.path)
+    def __init__(self, settings: FolderSettings, station: Station, spool: Spool) -> None:
+        self._settings, self._spool, self._clock = settings, spool, station.clock
+        self._records = Records(station, spool)
+        self._reasons = Reasons(station.data_dir / "set-aside-reasons", settings.path)
         self._waiting: dict[Path, _Waiting] = {}
-        self._done: dict[Path, int] = {}
-        self._counted: dict[tuple[datetime, datetime], Path] = {}
+        self._taken: dict[str, _Taken] = {}
         self._begun = {sample.started.key for sample in spool.samples() if sample.finished is None}
         self._next_look_s = 0.0
         self._closed = False
@@ -108,21 +80,20 @@ class WatchedFolder:
         self._next_look_s = monotonic() + self._settings.poll_s
 
     def _look(self) -> None:
-        present = dict(_sample_folders(self._settings.path))
-        self._done = {folder: written for folder, written in self._done.items() if present.get(folder) == written}
-        self._counted = {interval: folder for interval, folder in self._counted.items() if folder in self._done}
+        """A taken sample whose sample.toml is written again is looked at as if it were new."""
+        present = dict(sample_folders(self._settings.path))
+        self._taken = {key: one for key, one in self._taken.items() if present.get(one.folder) == one.written_ns}
         self._waiting = {folder: waiting for folder, waiting in self._waiting.items() if folder in present}
         self._reasons.keep_only(present)
-        for folder in sorted(present.keys() - self._done.keys() - self._waiting.keys()):
-            if self._was_taken(folder):
-                self._done[folder] = present[folder]
-            else:
-                self._waiting[folder] = _Waiting(_fingerprint(folder), monotonic())
+        for folder in sorted(present.keys() - {one.folder for one in self._taken.values()} - self._waiting.keys()):
+            if not self._recognise(folder, present[folder]):
+                self._waiting[folder] = _Waiting(fingerprint(folder), monotonic())
         self._finish_abandoned()
+        for taken in self._taken.values():
+            taken.recorded = taken.recorded or self._records.follow(taken.facts, taken.origin)
         for folder in sorted(self._waiting):
-            if not self._closed and self._try(folder):
+            if not self._closed and self._try(folder, present[folder]):
                 del self._waiting[folder]
-                self._done[folder] = present[folder]
 
     def _finish_abandoned(self) -> None:
         """A sample whose folder went away half taken would stay provisional for ever."""
@@ -136,43 +107,50 @@ class WatchedFolder:
             self._spool.finish(SampleFinished(key, ("interrupted",)))
             self._begun.remove(key)
 
-    def _is_taken(self, facts: SampleFacts) -> bool:
-        return self._spool.is_finished(sample_key(facts)) or self._taken(sample_key(facts))
+    def _recognise(self, folder: Path, written_ns: int) -> bool:
+        """Whether it was taken: before a restart, under another name, or before its sample.toml was changed."""
+        with suppress(InputError, OSError):
+            facts, refused = read_facts(folder), self._reasons.is_refused(folder)
+            key = sample_key(facts)
+            if (
+                key not in self._taken
+                and self._records.is_taken(key)
+                and self._records.belongs_to(key, folder, refused)
+            ):
+                self._taken[key] = _Taken(folder, written_ns, facts)
+                if refused:
+                    self._reasons.write(folder, [], counted=True)
+                return True
+        return False
 
-    def _was_taken(self, folder: Path) -> bool:
-        """Before a restart, or under another name. A second folder of the same interval is to be set aside."""
-        try:
-            facts = read_facts(folder)
-        except (InputError, OSError):
-            return False
-        if self._reasons.is_refused(folder) or (facts.start, facts.end) in self._counted or not self._is_taken(facts):
-            return False
-        self._counted[facts.start, facts.end] = folder
-        return True
-
-    def _try(self, folder: Path) -> bool:
-        if (fingerprint := _fingerprint(folder)) != self._waiting[folder].fingerprint:
-            self._waiting[folder] = _Waiting(fingerprint, monotonic())
+    def _try(self, folder: Path, written_ns: int) -> bool:
+        if (files := fingerprint(folder)) != self._waiting[folder].fingerprint:
+            self._waiting[folder] = _Waiting(files, monotonic())
         waiting, now_s = self._waiting[folder], monotonic()
         unchanged_s = now_s - waiting.unchanged_since_s
         if unchanged_s < self._settings.settle_s or now_s < waiting.next_try_s:
             return False
+        if self._recognise(folder, written_ns):
+            return True
         try:
             sample = read_sample_folder(folder)
             self._check_interval(sample.facts)
-            return self._take(sample, waiting, patient=unchanged_s < self._settings.patience_s)
-        except (InputError, MissingExtraError, OSError) as error:
+            taken = _Taken(folder, written_ns, sample.facts, origin_of(sample))
+            if is_whole := self._take(sample, waiting, patient=unchanged_s < self._settings.patience_s):
+                self._taken[sample_key(sample.facts)] = taken
+        except (InputError, ConflictError, MissingExtraError, OSError) as error:
             self._reasons.write(folder, [str(error)], counted=False)
             waiting.next_try_s = now_s + _RETRY_S
             return False
+        return is_whole
 
     def _check_interval(self, facts: SampleFacts) -> None:
         if facts.end > self._clock.now() + _FUTURE and not facts.simulated:
             raise InputError(f"the sample ends in the future, at {facts.end.isoformat()}")
-        for (start, end), other in self._counted.items():
-            if start < facts.end and facts.start < end:
-                raise InputError(f"the sample's interval overlaps that of {other.name}, which was counted")
-        if self._is_taken(facts):
+        for other in self._taken.values():
+            if other.facts.start < facts.end and facts.start < other.facts.end:
+                raise InputError(f"the sample's interval overlaps that of {other.folder.name}, which was counted")
+        if self._records.is_taken(sample_key(facts)):
             raise InputError("a sample of this interval was counted before")
 
     def _fields(self, sample: SampleFolder) -> tuple[list[FieldFile | None], list[str]]:
@@ -193,6 +171,12 @@ class WatchedFolder:
                 faults.append(str(error))
         return fields, faults
 
+    def _begin(self, sample: SampleStarted) -> None:
+        if sample.key not in self._begun:
+            self._records.refuse_overlap(sample)
+        self._spool.start(sample)
+        self._begun.add(sample.key)
+
     def _take(self, sample: SampleFolder, waiting: _Waiting, patient: bool) -> bool:
         """The sample starts with its first readable field, so one that has none can be mended and still counts."""
         (fields, faults), key = self._fields(sample), sample_key(sample.facts)
@@ -209,8 +193,7 @@ class WatchedFolder:
                         raise
                     faults.append(str(error))
                     continue
-                self._spool.start(_started(sample.facts, stack.simulated))
-                self._begun.add(key)
+                self._begin(_started(sample.facts, stack.simulated))
                 self._spool.add_field(key, index, Field(stacks=(stack,)))
                 waiting.spooled.add(index)
         if not waiting.spooled:
@@ -218,7 +201,6 @@ class WatchedFolder:
         self._reasons.write(sample.path, faults, counted=True)
         self._spool.finish(SampleFinished(key, ("files_set_aside",) if faults else (), failed_fields=len(faults)))
         self._begun.discard(key)
-        self._counted[sample.facts.start, sample.facts.end] = sample.path
         return True
 
 

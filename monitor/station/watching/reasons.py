@@ -49,5 +49,5 @@ class Reasons:
             return []
         latest = " ".join(list(self._texts.values())[-1].split())[:400]
         message = f"Files were set aside in {len(self._texts)} of the watched folder's samples. {latest}"
-        advice = f"The reasons are in {self._folder}. Mend the files, or move those samples out of the watched folder."
+        advice = f"The reasons are in {self._folder}. Mend a sample that was not counted; move the others away."
         return [Condition("files_set_aside", "warning", message, advice, "folder")]

@@ -3,10 +3,9 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from pollenmon.monitor.store.schema import upsert
-from pollenmon.monitor.store.tables.measurements import fields, particles, samples
 from pollenmon.monitor.store.tables.operation import jobs
 
 _j = jobs.c
@@ -14,25 +13,6 @@ _j = jobs.c
 
 def _job(sample_id: int, number: int) -> ColumnElement[bool]:
     return (_j.sample_id == sample_id) & (_j.number == number)
-
-
-def recorded_fields(db: Connection, sample_id: int) -> set[int]:
-    return set(db.scalars(select(fields.c.number).where(fields.c.sample_id == sample_id)))
-
-
-def fields_with_pollen(db: Connection, sample_id: int) -> int:
-    p = particles.c
-    return db.execute(
-        select(func.count(p.field_id.distinct())).where(p.sample_id == sample_id, p.pollen_like)
-    ).scalar_one()
-
-
-def next_sample_id(db: Connection, series_id: int, start: datetime, end: datetime) -> int | None:
-    """The first sample that begins in this period."""
-    s = samples.c
-    query = select(s.id).where(s.series_id == series_id, s.start >= start, s.start < end)
-    sample_id: int | None = db.scalar(query.order_by(s.start).limit(1))
-    return sample_id
 
 
 def add_jobs(db: Connection, sample_id: int, numbers: Collection[int]) -> None:

@@ -5,7 +5,7 @@ import pytest
 
 from pollenmon.api.rest.routes import changes as route
 from pollenmon.api.web.app import stop_streams
-from pollenmon.monitor.store.measurements.samples import replace_verdicts
+from pollenmon.monitor.store.measurements.results import replace_verdicts
 from tests.api.rest.serving import all_items, client_for
 from tests.monitor.store.filling import HOUR, START, TAXA, add_sample, add_station, particle
 

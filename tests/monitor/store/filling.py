@@ -9,7 +9,7 @@ from pollenmon.monitor.aerobiology.values import Values, counted_cells
 from pollenmon.monitor.analysis.field import FieldResult, Particle
 from pollenmon.monitor.recognition.frames import Rectangle
 from pollenmon.monitor.recognition.verdict import Verdict
-from pollenmon.monitor.store.measurements import samples
+from pollenmon.monitor.store.measurements import results, samples
 from pollenmon.monitor.store.measurements.images import save_images
 from pollenmon.monitor.store.settings import MeasurementSettings
 from pollenmon.monitor.store.values.publishing import publish
@@ -61,7 +61,7 @@ def add_sample(
         result = field if isinstance(field, FieldResult) else field_result(field)
         saved = data_dir and save_images(store, data_dir, sample.id, number, result, 20)
         with store.write() as db:
-            samples.record_field(db, sample.id, number, result, taxa, saved)
+            results.record_field(db, sample.id, number, result, taxa, saved)
     if finish:
         with store.write() as db:
             samples.finish_sample(db, sample.id, start + length + HOUR / 4)

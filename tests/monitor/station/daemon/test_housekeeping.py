@@ -3,7 +3,7 @@ from pollenmon.monitor.station.configuration.root import parse_configuration
 from pollenmon.monitor.station.context import open_station
 from pollenmon.monitor.station.daemon.housekeeping import Housekeeper
 from pollenmon.monitor.station.spooling.field_files import field_bytes
-from pollenmon.monitor.station.spooling.shelves import shelve
+from pollenmon.monitor.station.spooling.shelves import Shelves
 from tests.monitor.station.harness import at
 from tests.monitor.station.spooling.filling import birch_field, drain, spool_sample, spooled_station
 from tests.monitor.store.filling import add_sample, read
@@ -18,7 +18,7 @@ def station_with_three_days(folder, **retention):
     for day in range(3):
         add_sample(station.store, station.id, at(24 * day), {"betula": 2}, data_dir=station.data_dir)
         (path := folder / "00000.npz").write_bytes(bytes(1000))
-        shelve(path, station.data_dir / "stacks", at(24 * day))
+        Shelves(station.data_dir).put("stacks", path, at(24 * day))
     return station
 
 

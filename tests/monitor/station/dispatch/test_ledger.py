@@ -10,10 +10,10 @@ from pollenmon.monitor.station.dispatch.ledger import Ledger
 from pollenmon.monitor.station.dispatch.work import Analysed
 from pollenmon.monitor.station.source import SampleFinished
 from pollenmon.monitor.station.spooling.spool import Spool
+from pollenmon.monitor.station.watching.records import Records
 from pollenmon.monitor.store.measurements import samples
 from pollenmon.monitor.store.operation.events import latest_events
-from tests.monitor.station.spooling.filling import spool_sample, started
-from tests.monitor.station.spooling.test_spool import FIELD
+from tests.monitor.station.spooling.filling import FIELD, spool_sample, started
 from tests.monitor.store.filling import TAXA, field_result, read
 
 
@@ -50,7 +50,7 @@ class Crash(BaseException):
     "step",
     [
         "pollenmon.monitor.store.operation.jobs.add_jobs",
-        "pollenmon.monitor.store.measurements.samples.record_field",
+        "pollenmon.monitor.store.measurements.results.record_field",
         "pollenmon.monitor.store.operation.jobs.complete_job",
         "pollenmon.monitor.station.dispatch.ledger.Ledger._release",
         "pollenmon.monitor.store.measurements.samples.finish_sample",
@@ -75,11 +75,13 @@ def test_a_crash_at_any_step_loses_nothing_and_counts_nothing_twice(station, spo
 def test_values_are_provisional_until_the_sample_is_finished_and_a_repeat_changes_nothing(station, spool):
     spool.start(started())
     spool.add_field("sample-0", 0, FIELD)
-    assert not work(station, spool).is_taken("sample-0")
+    work(station, spool)
+    assert not Records(station, spool).is_taken("sample-0")
     assert (read(station.store).count.tolist(), read(station.store).provisional.tolist()) == ([[2]], [True])
     for _ in range(2):
         spool_sample(spool, 0, [FIELD] * 2)
-        assert work(station, spool).is_taken("sample-0")
+        work(station, spool)
+        assert Records(station, spool).is_taken("sample-0")
         assert (read(station.store).count.tolist(), list(spool.folder.iterdir())) == ([[4]], [])
 
 
@@ -100,7 +102,8 @@ def test_a_sample_that_overlaps_another_is_set_aside_and_the_rest_go_on(station,
     spool.add_field("again", 0, FIELD)
     spool.finish(SampleFinished("again"))
     spool_sample(spool, 1, [FIELD])
-    assert work(station, spool).is_taken("again")
+    work(station, spool)
+    assert Records(station, spool).is_taken("again")
     assert read(station.store).count.tolist() == [[2], [2]]
     with station.store.read() as db:
         assert "overlaps" in latest_events(db, station.id)[0].message

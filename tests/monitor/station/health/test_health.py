@@ -1,31 +1,15 @@
 import subprocess
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 from pollenmon.clock import ManualClock
 from pollenmon.monitor.station.health.announcer import Announcer
 from pollenmon.monitor.station.health.vitals import SilenceWatch, outcome_status
-from pollenmon.monitor.station.status import Condition, Report
 from pollenmon.monitor.store.operation.health import SampleOutcome
 from tests.api.rest.serving import client_for
 from tests.monitor.station.harness import at
+from tests.monitor.station.health.reports import LAMP, SLIDES, report
 from tests.monitor.store.filling import add_sample
 from tests.needs import program
-
-LAMP = Condition("lamp_dead", "fault", "The lamp at /dev/ttyS0 is dark", "Replace it.")
-SLIDES = Condition("slides_low", "warning", "3 slides are left", "Refill.")
-
-
-def report(*conditions, age_s=0):
-    return Report(
-        datetime.now(UTC) - timedelta(seconds=age_s),
-        "here",
-        True,
-        False,
-        "running",
-        None,
-        list(conditions),
-        {"lamp": 0.1},
-    )
 
 
 def test_a_condition_that_flickers_or_outlasts_a_restart_is_announced_once(tmp_path, database_url):

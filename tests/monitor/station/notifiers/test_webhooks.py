@@ -17,7 +17,7 @@ from pollenmon.monitor.station.notifiers.webhooks import Webhook
 from pollenmon.monitor.store.operation.events import Event, add_events
 from pollenmon.monitor.store.tables.values import counter
 from tests.monitor.station.harness import at, running_station
-from tests.monitor.station.health.test_health import LAMP, SLIDES, report
+from tests.monitor.station.health.reports import LAMP, SLIDES, report
 from tests.monitor.store.filling import HOUR, START, add_sample
 
 SECRET = "whsec_" + base64.b64encode(b"a key of twenty bytes").decode()

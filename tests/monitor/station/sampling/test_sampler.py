@@ -6,7 +6,7 @@ import pytest
 
 from pollenmon.clock import SteppedClock
 from pollenmon.drivers.errors import LinkError, NoSlidesError, TrapError
-from pollenmon.monitor.station.configuration.settings import SamplingSettings
+from pollenmon.monitor.station.configuration.sampling import SamplingSettings
 from pollenmon.monitor.station.sampling.sampler import Sampler
 from pollenmon.monitor.station.sampling.tended_trap import TendedTrap
 from pollenmon.monitor.station.source import SampleFinished

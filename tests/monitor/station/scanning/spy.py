@@ -4,11 +4,14 @@ import ctypes
 import os
 import signal
 import time
+from functools import partial
 
 from benchmarks.waiting import wait_until
 from pollenmon.clock import ManualClock
 from pollenmon.drivers.mock.microscope import MockMicroscope
 from pollenmon.drivers.mock.settings import MockMicroscopeSettings
+from pollenmon.monitor.station.configuration.scanning import ScanSettings
+from pollenmon.monitor.station.scanning.process import MicroscopeProcess
 from tests.monitor.station.scanning.bench import NOON, SMALL
 
 
@@ -45,6 +48,10 @@ class Spy(MockMicroscope):
     def snap(self, window=None):
         self._write("exposing")
         TRICKS[self._trick]()
+
+
+def process_with(diary, trick, timeout_s=600):
+    return MicroscopeProcess(partial(Spy, diary, trick), ScanSettings(timeout_s=timeout_s))
 
 
 def entries(diary):

@@ -4,17 +4,15 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import psutil
 import pytest
 
 from benchmarks.waiting import wait_until
-from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.scanning.faults import ScanFault
-from pollenmon.monitor.station.scanning.process import Aborted, MicroscopeProcess, describe
-from tests.monitor.station.scanning.spy import Spy, entries, expose, exposing_pid
+from pollenmon.monitor.station.scanning.process import Aborted, describe
+from tests.monitor.station.scanning.spy import entries, expose, exposing_pid, process_with
 
 
 @pytest.fixture
@@ -22,10 +20,6 @@ def diary(tmp_path):
     before = set(multiprocessing.active_children())
     yield tmp_path / "diary"
     assert set(multiprocessing.active_children()) <= before
-
-
-def process_with(diary, trick, timeout_s=600):
-    return MicroscopeProcess(partial(Spy, diary, trick), ScanSettings(timeout_s=timeout_s))
 
 
 def has_ended(pid):
@@ -73,7 +67,7 @@ def test_stopping_does_not_wait_for_a_long_exposure(diary):
 
 PARENT = """
 import pathlib, sys
-from tests.monitor.station.scanning.test_process import expose, process_with
+from tests.monitor.station.scanning.spy import expose, process_with
 process_with(pathlib.Path(sys.argv[1]), sys.argv[2], float(sys.argv[3])).first(expose)
 """
 

@@ -5,6 +5,8 @@ import time
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
+
 from benchmarks.waiting import wait_until
 from pollenmon.drivers.mock.specimen.chance import Variety
 from pollenmon.drivers.mock.specimen.render import Imaging, Slide, render_field
@@ -12,8 +14,14 @@ from pollenmon.monitor.analysis.field import Field
 from pollenmon.monitor.station.dispatch.work import analyse
 from pollenmon.monitor.station.source import SampleFinished, SampleStarted
 from pollenmon.monitor.store.files.models import DEMO_MODEL
+from pollenmon.stack import Optics, Stack
 from tests.monitor.station.harness import at, running_station
 
+VOXELS = np.arange(6000, dtype=np.uint16).reshape(3, 40, 50)
+STACK = Stack(
+    VOXELS, (0.8, 0.4, 0.4), (1.0, -2.0, 3.5), "widefield", Optics(1.0, 1.5, 540), True, 4095, None, {"a": "µ"}
+)
+FIELD = Field(Stack(VOXELS[:1], (None, 0.4, 0.4)), (STACK,))
 FOLDER_STATION = {
     "folder": {},
     "recognition": {"model": str(DEMO_MODEL), "workers": 1},

@@ -2,17 +2,9 @@ import numpy as np
 import pytest
 
 from pollenmon.errors import InputError
-from pollenmon.monitor.analysis.field import Field
 from pollenmon.monitor.station.spooling.field_files import read_field
 from pollenmon.monitor.station.spooling.spool import Spool, SpoolFullError
-from pollenmon.stack import Optics, Stack
-from tests.monitor.station.spooling.filling import started
-
-VOXELS = np.arange(6000, dtype=np.uint16).reshape(3, 40, 50)
-STACK = Stack(
-    VOXELS, (0.8, 0.4, 0.4), (1.0, -2.0, 3.5), "widefield", Optics(1.0, 1.5, 540), True, 4095, None, {"a": "µ"}
-)
-FIELD = Field(Stack(VOXELS[:1], (None, 0.4, 0.4)), (STACK,))
+from tests.monitor.station.spooling.filling import FIELD, STACK, started
 
 
 @pytest.fixture

@@ -11,11 +11,13 @@ import pytest
 import tifffile
 
 from benchmarks.waiting import wait_until
-from pollenmon.clock import SystemClock
 from pollenmon.drivers.mock.specimen.chance import Variety
 from pollenmon.drivers.mock.specimen.render import Imaging, Slide, render_field
+from pollenmon.monitor.stacks.sample_facts import read_facts, write_facts
 from pollenmon.monitor.stacks.sample_folder import SampleFacts, write_sample_folder
 from pollenmon.monitor.station.configuration.folder import FolderSettings
+from pollenmon.monitor.station.configuration.root import parse_configuration
+from pollenmon.monitor.station.context import open_station
 from pollenmon.monitor.station.spooling.field_files import read_field
 from pollenmon.monitor.station.spooling.spool import Spool
 from pollenmon.monitor.station.watching.folder import WatchedFolder
@@ -123,6 +125,55 @@ def test_bad_files_are_set_aside_with_the_reason_and_the_rest_is_counted(tmp_pat
     assert listing(inbox) == before
 
 
+def rewrite(folder, **changes):
+    write_facts(folder, read_facts(folder).model_copy(update=changes))
+
+
+def test_a_sample_toml_that_is_put_right_revises_its_sample(tmp_path, inbox):
+    def published(*expected):
+        wait_until(
+            lambda: [one["concentration"] for one in station.values()] == pytest.approx(expected), station.values
+        )
+
+    folder = deliver(inbox / "sample", 0)
+    with running_station(tmp_path, base=STATION) as station:
+        first = final_values(station, 1)[0]["concentration"]
+        wait_until(lambda: all(taken.recorded for taken in station.daemon._source._taken.values()))
+        sound = (folder / "sample.toml").read_text()
+        (folder / "sample.toml").write_text("a slip")
+        set_aside(station, "sample.toml")
+        (folder / "sample.toml").write_text(sound.replace("0.6", "1.2"))
+        published(first / 2)
+        assert "air_volume_m3 is 1.2, and was 0.6" in [
+            event["message"].partition(": ")[2] for event in station.events()
+        ]
+        for channel, expected in ((1, None), (None, first / 2)):
+            rewrite(folder, channel=channel)
+            published(expected)
+        rewrite(folder, end=at(2))
+        set_aside(station, "overlaps sample 20240414T100000Z-20240414T110000Z")
+    rewrite(folder, start=at(1))
+    with running_station(tmp_path, base=STATION) as station:
+        published(None, first / 2)
+        assert station.values()[0]["flags"] == ["superseded"]
+        shutil.rmtree(folder)
+        deliver(folder, 2)
+        published(None, first / 2, first)
+
+
+def test_a_dead_lamp_is_null_and_a_fault_while_clean_air_is_zero(tmp_path, inbox):
+    imagings = (Imaging(voxel_size_um=(0.8, 0.4, 0.4), brightness=brightness) for brightness in (1, 0))
+    clean, dark = (render_field([], 2, (20, 448, 448), imaging).stack for imaging in imagings)
+    deliver(inbox / "lit", 0)
+    for hour, field in ((1, clean), (2, dark)):
+        facts = read_facts(inbox / "lit").model_copy(update={"start": at(hour), "end": at(hour + 1)})
+        write_sample_folder(inbox / f"then-{hour}", facts, [field], compress=False)
+    with running_station(tmp_path, base=STATION) as station:
+        _, clean_air, unlit = final_values(station, 3)
+        wait_until(lambda: station.daemon.record_health() or "fields_dark" in station.codes())
+    assert (clean_air["concentration"], unlit["concentration"]) == (0, None)
+
+
 def test_a_folder_that_is_not_mounted_is_a_fault_that_clears_by_itself(tmp_path):
     with running_station(tmp_path, base=STATION) as station:
         wait_until(lambda: station.daemon.record_health() or "folder_unreadable" in station.codes())
@@ -130,16 +181,23 @@ def test_a_folder_that_is_not_mounted_is_a_fault_that_clears_by_itself(tmp_path)
         assert final_values(station, 1)[0]["count"] == 1
 
 
-def source(tmp_path, inbox, cap_bytes=1e9, **settings):
-    spool = Spool(tmp_path / "spool", cap_bytes)
-    spool.tidy()
-    settings = FolderSettings(path=inbox, **STATION["folder"] | settings)
-    return WatchedFolder(settings, spool, SystemClock(), lambda key: False, tmp_path), spool
+@pytest.fixture
+def source(tmp_path):
+    """Makes the watcher alone, with no daemon to empty its spool."""
+    with open_station(parse_configuration({"station": {"data_dir": "."}}, tmp_path / "station.toml")) as station:
+
+        def made(cap_bytes=1e9, **settings):
+            spool = Spool(tmp_path / "spool", cap_bytes)
+            spool.tidy()
+            settings = FolderSettings(path=tmp_path / "inbox", **STATION["folder"] | settings)
+            return WatchedFolder(settings, station, spool), spool
+
+        yield made
 
 
-def test_a_sample_that_a_full_spool_cut_off_is_resumed_after_a_restart(tmp_path, inbox):
+def test_a_sample_that_a_full_spool_cut_off_is_resumed_after_a_restart(tmp_path, inbox, source):
     deliver(inbox / "sample", 0, fields=3)
-    folder, spool = source(tmp_path, inbox, cap_bytes=1.5 * one_birch_grain().voxels.nbytes)
+    folder, spool = source(cap_bytes=1.5 * one_birch_grain().voxels.nbytes)
     folder.poll()
     assert [condition.code for condition in folder.status().conditions] == ["folder_spool_full"]
     assert [(list(sample.fields), sample.finished) for sample in spool.samples()] == [([0], None)]
@@ -148,9 +206,9 @@ def test_a_sample_that_a_full_spool_cut_off_is_resumed_after_a_restart(tmp_path,
     assert (value["count"], value["flags"]) == (3, [])
 
 
-def test_nothing_is_taken_while_a_file_keeps_changing(tmp_path, inbox, monkeypatch):
+def test_nothing_is_taken_while_a_file_keeps_changing(inbox, source, monkeypatch):
     field, now_s = deliver(inbox / "sample", 0) / "field-0000.ome.tif", time.monotonic()
-    folder, spool = source(tmp_path, inbox, settle_s=1000)
+    folder, spool = source(settle_s=1000)
     for step in range(6):
         monkeypatch.setattr("pollenmon.monitor.station.watching.folder.monotonic", lambda step=step: now_s + 600 * step)
         os.utime(field, (0, min(step, 3)))
@@ -181,31 +239,31 @@ def spooled_numbers(spool):
 
 
 @pytest.mark.parametrize(("first_blank", "cause"), [(0, "every voxel is 0"), (3, "not written to its end")])
-def test_a_blank_or_half_filled_field_is_not_taken_for_clean_air(tmp_path, inbox, first_blank, cause):
+def test_a_blank_or_half_filled_field_is_not_taken_for_clean_air(inbox, source, first_blank, cause):
     path = from_imagej(inbox / "sample") / "tile1.tif"
     voxels = tifffile.imread(path)
     voxels[first_blank:] = 0
     as_imagej(path, voxels)
-    folder, spool = source(tmp_path, inbox)
+    folder, spool = source()
     folder.poll()
     assert spooled_numbers(spool) == [0, 2]
     assert cause in folder.status().conditions[0].message
 
 
-def test_a_file_that_is_mended_while_its_sample_is_half_taken_makes_no_field_count_twice(tmp_path, inbox):
+def test_a_file_that_is_mended_while_its_sample_is_half_taken_makes_no_field_count_twice(inbox, source):
     path = from_imagej(inbox / "sample") / "tile0.tif"
     content = cut_short(path)
-    folder, spool = source(tmp_path, inbox, cap_bytes=100_000)
+    folder, spool = source(cap_bytes=100_000)
     folder.poll()
     assert spooled_numbers(spool) == [1]
     path.write_bytes(content)
-    source(tmp_path, inbox)[0].poll()
+    source()[0].poll()
     assert spooled_numbers(spool) == [0, 1, 2]
 
 
-def test_a_sample_whose_folder_goes_away_half_taken_is_finished(tmp_path, inbox):
+def test_a_sample_whose_folder_goes_away_half_taken_is_finished(inbox, source):
     from_imagej(inbox / "sample")
-    folder, spool = source(tmp_path, inbox, cap_bytes=100_000)
+    folder, spool = source(cap_bytes=100_000)
     folder.poll()
     (inbox / "sample").rename(inbox / "renamed")
     folder.poll()
@@ -215,10 +273,10 @@ def test_a_sample_whose_folder_goes_away_half_taken_is_finished(tmp_path, inbox)
     assert spool.samples()[0].finished.flags == ("interrupted",)
 
 
-def test_a_folder_that_cannot_be_looked_into_is_reported_and_holds_no_other_back(tmp_path, inbox):
+def test_a_folder_that_cannot_be_looked_into_is_reported_and_holds_no_other_back(inbox, source):
     (inbox / "loop").symlink_to("loop")
     from_imagej(inbox / "sample")
-    folder, spool = source(tmp_path, inbox)
+    folder, spool = source()
     folder.poll()
     assert spooled_numbers(spool) == [0, 1, 2]
     assert "loop was not counted" in folder.status().conditions[0].message

@@ -6,7 +6,7 @@ from scipy.stats import chi2
 
 from pollenmon.errors import ConflictError
 from pollenmon.monitor.aerobiology.intervals import Day
-from pollenmon.monitor.store.measurements import samples
+from pollenmon.monitor.store.measurements import results
 from pollenmon.monitor.store.measurements.counting import republish
 from pollenmon.monitor.store.tables.measurements import particles
 from tests.monitor.store.filling import HOUR, START, TAXA, add_sample, add_station, field_result, particle, read
@@ -73,7 +73,8 @@ def test_a_peak_hour_scanned_in_part_weighs_as_a_whole_hour(store):
     variance = (5 / 0.5**2 + 300 / 0.1**2 + 10 / 0.5**2) / 9
     lower = variance / (2 * 1010) * chi2.ppf(0.025, 2 * 1010**2 / variance)
     assert (mean.concentration[0, 0], mean.bounds[0][0, 0], mean.count[0, 0]) == pytest.approx((1010, lower, 315))
-    assert mean.flags == [("overloaded",)]
+    assert (mean.flags, column(mean.bounds[1])) == ([("overloaded",)], [NULL])
+    assert np.isnan(read(store).bounds[1][:, 0]).tolist() == [False, True, False]
 
 
 def test_what_was_not_measured_is_null_and_clean_air_is_zero(store):
@@ -130,10 +131,10 @@ def test_new_verdicts_keep_peoples_labels_and_need_every_image(store, tmp_path):
     sample = add_sample(store, add_station(store), START, {"betula": 3}, data_dir=tmp_path)
     label(store, sample, "betula", [1])
     with store.write() as db:
-        assert not samples.replace_verdicts(db, sample, "model-b", TAXA, {2: particle("alnus")})
+        assert not results.replace_verdicts(db, sample, "model-b", TAXA, {2: particle("alnus")})
     assert read(store, taxa=TAXA).count.tolist() == [[0, 3, 0]]
     with store.write() as db:
-        assert samples.replace_verdicts(db, sample, "model-b", TAXA, dict.fromkeys([1, 2, 3], particle("alnus")))
+        assert results.replace_verdicts(db, sample, "model-b", TAXA, dict.fromkeys([1, 2, 3], particle("alnus")))
     values = read(store, taxa=TAXA)
     assert (values.count.tolist(), values.models) == ([[2, 1, 0]], [("model-b",)])
 
