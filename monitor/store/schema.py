@@ -1,9 +1,11 @@
-"""The metadata that every table is declared on, and column types that mean the same on SQLite and PostgreSQL."""
+"""The metadata that every table is declared on, and types and inserts that serve both SQLite and PostgreSQL."""
 
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, ColumnElement, Connection, Dialect, Index, Integer, MetaData, Table
+from sqlalchemy import BigInteger, Column, ColumnElement, Connection, Dialect, Index, Integer, MetaData, Table, exc
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.types import TypeDecorator
 
@@ -43,3 +45,18 @@ def partial_index(name: str, *columns: Column[Any], where: ColumnElement[bool]) 
 def upsert(db: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
     """An INSERT with `on_conflict_do_nothing` and `on_conflict_do_update`."""
     return sqlite.insert(table) if db.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def insert_rows(db: Connection, columns: Sequence[Column[Any]], rows: Iterable[Sequence[Any]]) -> None:
+    """By the quickest way. At least one row, of numbers, text and bytes as the drivers take them, unconverted."""
+    place = f"{columns[0].table.name} ({', '.join(map(db.dialect.identifier_preparer.format_column, columns))})"
+    if db.dialect.name == "sqlite":
+        db.exec_driver_sql(f"INSERT INTO {place} VALUES ({', '.join('?' * len(columns))})", [*map(tuple, rows)])
+        return
+    statement, failure = f"COPY {place} FROM STDIN", db.dialect.loaded_dbapi.Error
+    try:
+        with closing(db.connection.cursor()) as cursor, cursor.copy(statement) as stream:
+            for row in rows:
+                stream.write_row(row)
+    except failure as error:  # SQLAlchemy has no COPY, so it has not wrapped this.
+        raise exc.DBAPIError.instance(statement, None, error, failure) from error

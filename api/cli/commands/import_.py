@@ -1,4 +1,4 @@
-"""`pollenmon import`."""
+"""`import` and `withdraw`."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 import typer
 
 from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
+from pollenmon.api.cli.options.series import End, Start, StationName
 from pollenmon.api.cli.output import print_json, print_table, remark
+from pollenmon.api.cli.user import user_name
 
 app = typer.Typer()
 _TIMES, _FILE = "Times", "The file"
@@ -82,3 +84,26 @@ def import_(
         remark(f"{note[0].upper()}{note[1:]}.")
     if report.skipped_columns:
         remark(f"Skipped the columns {', '.join(report.skipped_columns)}. If one is a taxon, give it with --take.")
+
+
+@app.command(rich_help_panel="Data")
+def withdraw(
+    series: Annotated[str, typer.Option(help="The imported series.")],
+    start: Start = None,
+    end: End = None,
+    station: StationName = None,
+    config: Config = DEFAULT_CONFIG,
+    json: Json = False,
+) -> None:
+    """Take back a mistaken import, or a period of it. Its values are null until a file brings them again."""
+    from pollenmon.monitor.exchange.imports.importing import withdraw_import
+    from pollenmon.monitor.station.context import open_station
+
+    with open_station(config) as local:
+        done = withdraw_import(
+            local.store, station or local.code, series, start, end, by=user_name(), now=local.clock.now()
+        )
+    if json:
+        print_json(done)
+    else:
+        typer.echo(f"{done.withdrawn} values of the series {done.series} were withdrawn.")

@@ -1,4 +1,4 @@
-"""Importing a table."""
+"""Importing a table, and taking it back."""
 
 import tempfile
 from pathlib import Path
@@ -9,8 +9,8 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
 from pollenmon.api.rest.access import Operator
-from pollenmon.api.rest.dependencies import PRINTABLE, Local
-from pollenmon.monitor.exchange.imports.importing import ImportReport, import_file
+from pollenmon.api.rest.dependencies import PRINTABLE, End, Local, Start, StationCode
+from pollenmon.monitor.exchange.imports.importing import ImportReport, Withdrawal, import_file, withdraw_import
 from pollenmon.monitor.exchange.imports.options import ImportOptions
 from pollenmon.monitor.exchange.tables import MAX_TABLE_BYTES
 
@@ -43,3 +43,16 @@ async def import_table(
                 _check_size(file.tell() + len(chunk))
                 file.write(chunk)
         return await run_in_threadpool(import_file, local.store, query.station or local.code, path, query.series, query)
+
+
+@router.post("/imports/withdraw")
+def withdraw(
+    operator: Operator,
+    local: Local,
+    station: StationCode,
+    series: Annotated[str, Query(min_length=1, max_length=64, pattern=PRINTABLE, description="The imported series.")],
+    start: Start = None,
+    end: End = None,
+) -> Withdrawal:
+    """Take back a mistaken import, or a period of it. Its values are null until a file brings them again."""
+    return withdraw_import(local.store, station, series, start, end, by=operator, now=local.clock.now())

@@ -1,4 +1,4 @@
-"""A file of concentrations into a series of its own: all of it, or nothing."""
+"""A file of concentrations into a series of its own: all of it, or nothing. And taking it back."""
 
 import re
 from dataclasses import dataclass
@@ -10,8 +10,10 @@ from pollenmon.monitor.aerobiology.intervals import from_us
 from pollenmon.monitor.exchange.imports.options import ImportOptions
 from pollenmon.monitor.exchange.imports.readings import read_concentrations
 from pollenmon.monitor.store.database import Store
-from pollenmon.monitor.store.values.imports import import_values
-from pollenmon.monitor.store.values.series import IMPORTED
+from pollenmon.monitor.store.operation.events import Event, add_events, lock_station
+from pollenmon.monitor.store.values.imports import import_values, withdraw_values
+from pollenmon.monitor.store.values.pages import parse_period
+from pollenmon.monitor.store.values.series import IMPORTED, find_series, lock_series
 from pollenmon.monitor.store.values.stations import get_station, station_id_of
 
 MAX_UNNAMED_CHANGES = 200
@@ -35,6 +37,13 @@ class ImportReport:
     simulated: bool
     skipped_columns: list[str]
     notes: list[str]
+
+
+@dataclass(frozen=True)
+class Withdrawal:
+    series: str
+    withdrawn: int
+    """The number of values that became null."""
 
 
 def _as_name(text: str) -> str:
@@ -63,3 +72,17 @@ def import_file(store: Store, station: str, path: Path, series: str | None, opti
             span = (from_us(values.start_us[0]), from_us(values.end_us[-1]))
             imported.append(ImportedSeries(name, list(values.taxa), *span, done.added, done.changed, done.unchanged))
     return ImportReport(imported, readings.simulated, readings.skipped_columns, readings.notes)
+
+
+def withdraw_import(
+    store: Store, station: str, name: str, start: str | None, end: str | None, *, by: str, now: datetime
+) -> Withdrawal:
+    """All of an imported series, or a period of it. The event log says who did it."""
+    with store.write() as db:
+        series = lock_series(db, find_series(db, station, name).id)
+        lock_station(db, series.station_id)  # Before the counter, as every writer takes them.
+        if count := withdraw_values(db, series, *parse_period(start, end, series.day)):
+            period = f"from {start or 'its start'} to {end or 'its end'}"
+            message = f"{count} values of the series {name} were withdrawn, {period}"
+            add_events(db, series.station_id, [Event(now, "note", "import_withdrawn", "info", message, made_by=by)])
+    return Withdrawal(name, count)

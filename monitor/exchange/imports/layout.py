@@ -39,6 +39,8 @@ class Layout:
     site: int | None
     meteoswiss: str | None
     """h0, d0 or d1, where the columns are named by MeteoSwiss's codes."""
+    alternatives: tuple[int, ...]
+    """Columns that say the same in another way: MeteoSwiss's other kind of day, or a station's second name."""
 
     @property
     def times(self) -> tuple[int, ...]:
@@ -128,4 +130,6 @@ def find_layout(table: Table, options: ImportOptions) -> Layout:
         start, end = (stamp[:1] + edge if edge and of_day else edge for edge in (start, end))
         stamp = ()
     taxon, site = (next(iter(_find(keys, names)), None) for names in (_TAXON, _SITE))
-    return Layout(stamp, start, end, values, taxon if tidy else None, site, kind)
+    other_kinds = [place for place, key in enumerate(keys) if kind and _METEOSWISS.fullmatch(key) and key[-2:] != kind]
+    site_names = [place for place, key in enumerate(keys) if key in _SITE]
+    return Layout(stamp, start, end, values, taxon if tidy else None, site, kind, (*other_kinds, *site_names))

@@ -128,8 +128,9 @@ def _of_site(table: Table, layout: Layout, site: str) -> Table:
 
 def _notes(layout: Layout, timing: Timing, sites: list[str], taxa: list[str]) -> list[str]:
     unlisted = [taxon for taxon in taxa if known_id(taxon) is None]
+    choice = "; --daily chooses between d0 and d1" * (layout.meteoswiss != "h0")
     notes = {
-        f"took MeteoSwiss's {layout.meteoswiss} columns": bool(layout.meteoswiss),
+        f"took MeteoSwiss's {layout.meteoswiss} columns{choice}": bool(layout.meteoswiss),
         timing.note: True,
         f"each of the file's {len(sites)} stations is a series of its own; --site takes only one": len(sites) > 1,
         f"these are not listed taxa, and are kept under their own names: {', '.join(unlisted)}": bool(unlisted),
@@ -151,7 +152,7 @@ def _readings(table: Table, options: ImportOptions, station_day: Day) -> Reading
     rows = {site: np.flatnonzero(site_codes == code) for code, site in enumerate(sites)}
     runs = {site: _values(timing, rows[site], taxa, codes, numbers, table.lines) for site in sites}
     mark = table.find("simulated")
-    used = {*layout.times, *layout.values, layout.taxon, layout.site, mark}
+    used = {*layout.times, *layout.values, *layout.alternatives, layout.taxon, layout.site, mark}
     return Readings(
         {site: values for site, values in runs.items() if values.taxa},
         timing.day,

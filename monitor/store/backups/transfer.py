@@ -1,7 +1,6 @@
 """Copying one station's rows from one database to another, of either kind, which may hold other stations."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,6 @@ from sqlalchemy import (
     Text,
     cast,
     delete,
-    exc,
     func,
     select,
     type_coerce,
@@ -23,7 +21,7 @@ from sqlalchemy import (
 from sqlalchemy.types import NullType
 
 from pollenmon.monitor.aerobiology.values import CELL
-from pollenmon.monitor.store.schema import upsert
+from pollenmon.monitor.store.schema import insert_rows, upsert
 from pollenmon.monitor.store.tables import all_tables
 from pollenmon.monitor.store.tables.measurements import models
 from pollenmon.monitor.store.tables.values import counter, published, series, stations
@@ -129,20 +127,5 @@ def _with_shifted_cells(batches: Batches, shift: int) -> Batches:
 
 
 def _write(db: Connection, table: Table, batches: Batches) -> None:
-    columns = f"{table.name} ({', '.join(map(db.dialect.identifier_preparer.format_column, table.c))})"
     for batch in batches:
-        if db.dialect.name == "sqlite":
-            db.exec_driver_sql(f"INSERT INTO {columns} VALUES ({', '.join('?' * len(table.c))})", [*map(tuple, batch)])
-        else:
-            _copy(db, f"COPY {columns} FROM STDIN", batch)
-
-
-def _copy(db: Connection, statement: str, rows: Sequence[Sequence[Any]]) -> None:
-    """SQLAlchemy has no COPY, so the driver's errors are made its own here."""
-    failure = db.dialect.loaded_dbapi.Error
-    try:
-        with closing(db.connection.cursor()) as cursor, cursor.copy(statement) as stream:
-            for row in rows:
-                stream.write_row(row)
-    except failure as error:
-        raise exc.DBAPIError.instance(statement, None, error, failure) from error
+        insert_rows(db, list(table.c), batch)

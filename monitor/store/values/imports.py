@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 import numpy as np
 from sqlalchemy import Connection, update
@@ -20,11 +21,12 @@ from pollenmon.monitor.aerobiology.intervals import (
     Instants,
     from_us,
 )
-from pollenmon.monitor.aerobiology.values import Values, given_cells
+from pollenmon.monitor.aerobiology.values import VOIDED, Values, given_cells
 from pollenmon.monitor.store.tables.values import series as series_table
 from pollenmon.monitor.store.values import value_rows
 from pollenmon.monitor.store.values.publishing import publish
-from pollenmon.monitor.store.values.series import INSTRUMENT, SIMULATED, Series, ensure_series, get_series
+from pollenmon.monitor.store.values.reading import Selection, stream
+from pollenmon.monitor.store.values.series import INSTRUMENT, SIMULATED, Series, ensure_series, get_series, lock_series
 from pollenmon.monitor.store.values.stations import get_station
 from pollenmon.taxa import is_taxon, sums_of
 
@@ -72,6 +74,17 @@ def import_values(
         rows = slice(first, first + _ROWS_AT_ONCE)
         totals += _merge(db, get_series(db, series.id), start_us[rows], end_us[rows], taxa, concentrations[order[rows]])
     return Imported(get_series(db, series.id), *totals.tolist())
+
+
+def withdraw_values(db: Connection, series: Series, start: datetime | None, end: datetime | None) -> int:
+    """Void the imported intervals that begin in this period, and give the number of values that they held."""
+    if not series.imported:
+        raise ConflictError(f"the series {series.name} is the station's own: void a period of it with a correction")
+    series, withdrawn = lock_series(db, series.id), 0
+    for held in stream(db, series, Selection(start=start, end=end), _ROWS_AT_ONCE):
+        withdrawn += int(np.count_nonzero(~np.isnan(held.concentration)))
+        publish(db, series.id, replace(Values.null(held.start_us, held.end_us, []), flags=[(VOIDED,)] * len(held)))
+    return withdrawn
 
 
 def _check(name: str, start_us: Instants, end_us: Instants, taxa: Sequence[str], concentrations: Floats) -> None:

@@ -11,7 +11,6 @@ from pollenmon.monitor.aerobiology.concentration import Floats
 from pollenmon.monitor.aerobiology.intervals import DAY_US, SOURCE, Grid, Instants
 from pollenmon.monitor.aerobiology.means import time_weighted_means
 from pollenmon.monitor.aerobiology.values import MEASURED, Values
-from pollenmon.monitor.store.schema import upsert
 from pollenmon.monitor.store.tables.values import counter, published
 from pollenmon.monitor.store.tables.values import series as series_table
 from pollenmon.monitor.store.values import value_rows
@@ -130,10 +129,5 @@ def _write(db: Connection, series: Series, grid: Grid, new: Values) -> int:
     new, before, changed = new.rows(places), old.cells[places], changed[places]
     new.cells["revision"] = before["revision"] + changed
     new.cells["stamp"] = np.where(changed, stamps[:, None], before["stamp"])
-    rows = value_rows.to_rows(new)
-    for row, stamp in zip(rows, stamps.tolist(), strict=True):
-        row.update(series_id=series.id, grid=grid.key, stamp=stamp)
-    insert = upsert(db, published)
-    replaced = {column.name: insert.excluded[column.name] for column in published.c if not column.primary_key}
-    db.execute(insert.on_conflict_do_update(index_elements=list(published.primary_key), set_=replaced), rows)
+    value_rows.replace_rows(db, series.id, grid, new, stamps)
     return int(changed.sum()) if series.columns else len(places)

@@ -5,10 +5,11 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, LargeBinary, Select, func, select
+from sqlalchemy import ColumnElement, Connection, LargeBinary, Select, delete, func, select
 
-from pollenmon.monitor.aerobiology.intervals import Grid
+from pollenmon.monitor.aerobiology.intervals import Grid, Instants
 from pollenmon.monitor.aerobiology.values import CELL, NULL_CELL, Values
+from pollenmon.monitor.store.schema import insert_rows
 from pollenmon.monitor.store.tables.values import published
 from pollenmon.monitor.store.values.series import Series
 
@@ -42,13 +43,14 @@ def to_values(rows: Sequence[Sequence[Any]], columns: Sequence[str]) -> Values:
     )
 
 
-def to_rows(values: Values) -> list[dict[str, Any]]:
+def replace_rows(db: Connection, series_id: int, grid: Grid, values: Values, stamps: Instants) -> None:
+    """Store these intervals, in place of any that begin when they do."""
+    db.execute(delete(published).where(in_grid(series_id, grid), _p.start_us.in_(values.start_us.tolist())))
     volumes = [None if volume != volume else volume for volume in values.analysed_volume_m3.tolist()]
     times = (values.start_us.tolist(), values.end_us.tolist(), values.provisional.tolist())
     words = (map(" ".join, values.flags), map(" ".join, values.models))
-    names = [*(column.name for column in FACTS), "cells"]
-    rows = zip(*times, volumes, *words, (row.tobytes() for row in values.cells), strict=True)
-    return [dict(zip(names, row, strict=True)) for row in rows]
+    rows = zip(*times, volumes, *words, (row.tobytes() for row in values.cells), stamps.tolist(), strict=True)
+    insert_rows(db, (_p.series_id, _p.grid, *FACTS, _p.cells, _p.stamp), ((series_id, grid.key, *row) for row in rows))
 
 
 def fetch(

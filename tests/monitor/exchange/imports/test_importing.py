@@ -26,6 +26,28 @@ def test_repeating_an_import_changes_nothing_and_a_corrected_file_revises(tmp_pa
         assert stored(client) == [(10, 1), (25, 2)]
 
 
+def test_withdrawn_values_are_null_for_readers_and_mirrors_until_imported_again(tmp_path, database_url):
+    with client_for(tmp_path, database_url) as client:
+        client.post("/api/v1/imports?series=trap", content=TABLE)
+        cursor = client.get("/api/v1/changes").json()["cursor"]
+        answers = [client.post("/api/v1/imports/withdraw?series=trap&start=2023-04-02").json() for _ in range(2)]
+        assert ([answer["withdrawn"] for answer in answers], stored(client)) == ([1, 0], [(10, 1), (None, 2)])
+        changes = client.get(f"/api/v1/changes?since={cursor}").json()["items"]
+        assert {(one["start"][:10], one["concentration"]) for one in changes} == {("2023-04-02", None)}
+        assert {one["resolution"] for one in changes if "voided" in one["flags"]} == {"sample", "1d"}
+        assert [event["code"] for event in all_items(client, "/api/v1/events")] == ["import_withdrawn"]
+        client.post("/api/v1/imports?series=trap", content=TABLE)
+        assert stored(client) == [(10, 1), (20, 3)]
+        assert not any(item["flags"] for item in all_items(client, "/api/v1/concentrations?series=trap"))
+
+
+def test_only_an_imported_series_is_withdrawn(client, pollenmon):
+    client.post("/api/v1/imports?series=trap", content=TABLE)
+    assert pollenmon("withdraw", "--series", "trap", "--json").json == {"series": "trap", "withdrawn": 2}
+    assert "void a period of it" in pollenmon("withdraw", "--series", "instrument").err
+    assert "no series 'tarp'" in pollenmon("withdraw", "--series", "tarp").err
+
+
 def test_files_that_name_no_series_make_one_which_is_shown_until_the_instrument_measures(client):
     client.post("/api/v1/imports?series=trap", content=TABLE.replace(",10,", ",99,"))
     for table in (TABLE, "date,betula\n2023-04-02,25\n2023-04-03,30"):
@@ -87,7 +109,9 @@ def test_an_import_needs_a_login_and_never_joins_the_instrument(client):
     ],
 )
 def test_meteoswiss_files_need_no_options(real_data, pollenmon, name, start, end):
-    imported = pollenmon("import", real_data / "series" / name, "--json").json["imported"][0]
+    report = pollenmon("import", real_data / "series" / name, "--json").json
+    imported = report["imported"][0]
+    assert not any(column == "station" or column.startswith("kabetu") for column in report["skipped_columns"])
     assert (imported["start"][:13], imported["end"][:13]) == (start, end)
 
 
