@@ -105,9 +105,22 @@ def load_stack(recording: Recording, options: ReadOptions) -> Stack:
     )
 
 
+def _check_depth(recording: Recording, options: ReadOptions) -> None:
+    if recording.shape[0] > 1:
+        if None in recording.voxel_size_um:
+            cure = "give it with --voxel-size Z,Y,X in µm, or for a sample as voxel_size_um in sample.toml"
+            raise InputError(f"the stack has no voxel size: {cure}")
+    # Planes are often saved as frames by mistake. The first alone would look like clean air.
+    elif (frames := recording.sizes.get("T", 1)) > 1 and recording.voxel_size_um[0] and options.time is None:
+        raise InputError(
+            f"the file has a z step, but holds {frames} time points of one plane: "
+            "if they are a stack's planes, save them as slices, and otherwise choose one with --time"
+        )
+
+
 def read_stack(path: Path, options: ReadOptions = AS_RECORDED, *, need_voxel_size: bool = True) -> Stack:
     """One channel of one scene at one time. A volume of unknown voxel size is refused, unless none is needed."""
     with open_stack(path, options) as recording:
-        if need_voxel_size and recording.shape[0] > 1 and None in recording.voxel_size_um:
-            raise InputError("the stack has no voxel size: give it with --voxel-size Z,Y,X in µm")
+        if need_voxel_size:
+            _check_depth(recording, options)
         return load_stack(recording, options)

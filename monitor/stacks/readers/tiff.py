@@ -118,8 +118,8 @@ def _pixel_size_um(page: Any, unit_um: float | None) -> tuple[float | None, floa
 def _imagej_voxel_size_um(page: Any, header: dict[str, Any]) -> VoxelSize:
     # Some programs write a calibration in µm but no unit.
     unit = header.get("unit", "µm" if "spacing" in header and page.resolution[0] != 1 else "")
-    z_unit_um, unit_um = (UNITS_UM.get(str(name).lower()) for name in (header.get("zunit", unit), unit))
-    return (step_um(header.get("spacing"), z_unit_um), *_pixel_size_um(page, unit_um))
+    z, y, x = (UNITS_UM.get(str(header.get(key, unit)).lower()) for key in ("zunit", "yunit", "unit"))
+    return (step_um(header.get("spacing"), z), _pixel_size_um(page, y)[0], _pixel_size_um(page, x)[1])
 
 
 def _with_lsm_metadata(recording: Recording, header: dict[str, Any]) -> Recording:

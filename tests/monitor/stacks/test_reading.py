@@ -66,6 +66,7 @@ def test_any_axis_order_gives_the_chosen_channel_and_time(tmp_path, order, compr
         ({}, (4, 2), (1.5, 0.5, 0.25)),
         ({"spacing": -1.5, "unit": "micron"}, (4, 2), (1.5, 0.5, 0.25)),
         ({"spacing": 1500, "unit": "nm"}, (0.004, 0.002), (1.5, 0.5, 0.25)),
+        ({"unit": "micrometers", "yunit": "nm"}, (4, 0.002), (1.5, 0.5, 0.25)),
         ({"spacing": 1e-13}, (4, 2), (None, 0.5, 0.25)),
         ({"spacing": 1, "unit": "inch"}, (72, 72), (None, None, None)),
         ({"unit": "pixel"}, (1, 1), (None, None, None)),
@@ -76,6 +77,13 @@ def test_imagej_voxel_sizes_are_in_micrometres_and_placeholders_unknown(tmp_path
     stack = read_stack(imagej(tmp_path / "a.tif", resolution=resolution, **metadata), need_voxel_size=False)
     np.testing.assert_array_equal(stack.voxels, VOLUME)
     assert stack.voxel_size_um == pytest.approx(expected)
+
+
+def test_planes_that_were_saved_as_frames_are_not_taken_for_the_first_alone(tmp_path):
+    path = imagej(tmp_path / "a.tif", axes="TYX")
+    with pytest.raises(InputError, match="9 time points of one plane"):
+        read_stack(path)
+    np.testing.assert_array_equal(read_stack(path, ReadOptions(time=2)).voxels, VOLUME[2:3])
 
 
 def test_stage_positions_along_an_axis_are_scenes(tmp_path):
