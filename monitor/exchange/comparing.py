@@ -99,6 +99,10 @@ def _shared_day(db: Connection, everyone: list[Series]) -> Day:
     return (daily or everyone)[0].day
 
 
+def _period_held(series: Series, period: tuple[datetime, datetime]) -> str:
+    return f"{series.name} runs from {period[0]:%Y-%m-%d} to {period[1]:%Y-%m-%d}"
+
+
 def pair(db: Connection, series: Series, request: ComparisonRequest) -> Pairs:
     references = [find_series(db, series.station, name) for name in request.references]
     if not references or series.id in [reference.id for reference in references]:
@@ -119,7 +123,8 @@ def pair(db: Connection, series: Series, request: ComparisonRequest) -> Pairs:
     own, *others = (numbers[rows] for (_, numbers), rows in zip(read, places, strict=True))
     reference = np.where((ends == ends[0]).all(axis=0)[:, None], np.mean(others, axis=0)[..., 0], np.nan)
     if np.isnan(own[..., 0] + reference).all():
-        raise InputError(f"there is no interval of {request.resolution} in which all of the series have a value")
+        held = "; ".join(map(_period_held, everyone, filter(None, spans)))
+        raise InputError(f"there is no interval of {request.resolution} in which all the series have a value: {held}")
     return Pairs(series, references, request.resolution, taxa, starts, ends[0], own[..., 0], own[..., 1], reference)
 
 

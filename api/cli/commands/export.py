@@ -1,8 +1,9 @@
 """`pollenmon export`."""
 
+import os
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import typer
 
@@ -10,17 +11,31 @@ from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.options.selection import Resolution, Taxa, Zone
 from pollenmon.api.cli.options.series import End, SeriesName, Start, StationName, open_series
 from pollenmon.api.cli.output import print_json, remark
+from pollenmon.errors import InputError
 
 app = typer.Typer()
 Format = Literal["csv", "netcdf", "ebas", "silam", "atab"]
-_BY_SUFFIX: dict[str, Format] = {".nc": "netcdf", ".nas": "ebas", ".atab": "atab"}
+_BY_SUFFIX: dict[str, Format] = {
+    "": "csv",
+    ".csv": "csv",
+    ".zip": "csv",
+    ".nc": "netcdf",
+    ".nas": "ebas",
+    ".atab": "atab",
+}
+
+
+def _format_for(output: Path) -> Format:
+    if (suffix := "" if output.is_dir() else output.suffix.lower()) not in _BY_SUFFIX:
+        raise InputError(f"{suffix} names no format: give --format, one of {', '.join(get_args(Format))}")
+    return _BY_SUFFIX[suffix]
 
 
 @app.command(rich_help_panel="Data")
 def export(
-    output: Annotated[Path, typer.Option("--output", "-o", help="A file, a folder, a .zip, or - for standard output.")],
+    target: Annotated[str, typer.Option("--output", "-o", help="A file, a folder, a .zip, or - for standard output.")],
     file_format: Annotated[
-        Format | None, typer.Option("--format", case_sensitive=False, help="By default what the suffix says, or csv.")
+        Format | None, typer.Option("--format", case_sensitive=False, help="By default what the suffix says.")
     ] = None,
     start: Start = None,
     end: End = None,
@@ -41,12 +56,15 @@ def export(
     """Write a series as CSV, CF-netCDF, EBAS NASA Ames, SILAM (a file for each species) or ATAB."""
     from pollenmon.monitor.exchange.exports import exporting
 
-    file_format = file_format or _BY_SUFFIX.get(output.suffix.lower(), "csv")
+    output = Path(target)
+    if target.endswith(("/", os.sep)):
+        output.mkdir(parents=True, exist_ok=True)
+    file_format = file_format or _format_for(output)
     request = exporting.ExportRequest(file_format, resolution, taxon, start, end, zone, day_start_hour, allow_simulated)
     with open_series(config, station, series) as (local, _, found):
         files = exporting.export(local.store, found, request, local.now_for(found), local.config.ebas, remark)
         name = exporting.file_stem(found)
-        if str(output) == "-":
+        if target == "-":
             sys.stdout.buffer.writelines(exporting.as_one(files, name).chunks)
             return
         paths = exporting.write_to(output, name, files)

@@ -66,6 +66,12 @@ def test_the_command_line_writes_what_the_api_serves(measured, pollenmon, tmp_pa
     assert (tmp_path / "a.nc").read_bytes().startswith(b"\x89HDF")
 
 
+def test_a_target_gets_what_its_name_promises(measured, pollenmon, tmp_path):
+    assert ".xlsx names no format" in pollenmon("export", "-o", tmp_path / "a.xlsx").err
+    assert pollenmon("export", "-o", f"{tmp_path / 'new'}/").code == 0
+    assert [path.suffix for path in (tmp_path / "new").iterdir()] == [".csv"]
+
+
 def test_netcdf_passes_the_cf_checker_and_opens_in_xarray(measured, tmp_path):
     import xarray
     from compliance_checker.runner import CheckSuite, ComplianceChecker
