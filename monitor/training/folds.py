@@ -41,7 +41,7 @@ class Split:
             return entry.slide
         if not (match := re.search(self.by_name, entry.example.title)):
             raise InputError(f"the name of {place} does not match {self.by_name!r}")
-        return match[1] if match.lastindex else match[0]
+        return next(filter(None, match.groups()), match[0])
 
 
 @dataclass(frozen=True, eq=False)
