@@ -35,6 +35,12 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
             print("  ".join(map(str.ljust, parts, widths)).rstrip())
 
 
+def interval_text(lower: float | None, upper: float | None) -> str | None:
+    if lower is None:
+        return None
+    return f"{lower:.1f} or more" if upper is None else f"{lower:.1f} to {upper:.1f}"
+
+
 def _printable(text: str) -> str:
     return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
 

@@ -10,6 +10,7 @@ from pollenmon.monitor.analysis.analyse import analyse_field
 from pollenmon.monitor.analysis.field import Field
 from pollenmon.monitor.analysis.labels import taxa_of
 from pollenmon.monitor.analysis.tally import (
+    AREA_EXCEEDS_DEPOSIT,
     CountedField,
     SampleFacts,
     Sighting,
@@ -23,13 +24,10 @@ from pollenmon.monitor.stacks.reading import ReadOptions
 from pollenmon.monitor.stacks.sample_folder import FieldFile, SampleFolder
 from pollenmon.work import Workers
 
-# Frames may reach over the deposit's edge, but not by this much.
-_MOST_AREA = 1.5
-
 
 @dataclass(frozen=True)
 class Value:
-    """In grains/m³ with the 95 % interval, all None where the sample is not valid."""
+    """In grains/m³ with the 95 % interval, all None where the sample is not valid. A lower bound has no `upper`."""
 
     taxon: str
     count: int
@@ -71,12 +69,12 @@ def count_sample(
     if not fields:
         raise InputError(failures[0])
     facts = SampleFacts(sample.facts.air_volume_m3, sample.facts.deposit_area_mm2, sample.facts.collection_efficiency)
-    if (area_mm2 := analysed_area_mm2(fields)) > _MOST_AREA * facts.deposit_area_mm2:
-        raise InputError(
-            f"{sample.path}: the fields cover {area_mm2:.3g} mm², more than the deposit's {facts.deposit_area_mm2:g}: "
-            "check deposit_area_mm2 and the voxel size"
-        )
     counted = tally(fields, taxa_of(model), facts, rules)
+    if AREA_EXCEEDS_DEPOSIT in counted.flags:
+        raise InputError(
+            f"{sample.path}: the fields cover {analysed_area_mm2(fields):.3g} mm², more than the deposit's "
+            f"{facts.deposit_area_mm2:g}: check deposit_area_mm2 and the voxel size"
+        )
     values = tuple(_value(taxon, count, counted) for taxon, count in counted.counts.items())
     return SampleCount(counted, values, len(fields), tuple(failures), any(one.simulated for one in outcomes))
 
@@ -109,4 +107,4 @@ def _value(taxon: str, count: int, counted: Tally) -> Value:
     if not counted.valid:
         return Value(taxon, count)
     estimate = concentration_per_m3(count, counted.analysed_volume_m3)
-    return Value(taxon, count, estimate.value, estimate.lower, estimate.upper)
+    return Value(taxon, count, estimate.value, estimate.lower, None if counted.lower_bound else estimate.upper)

@@ -9,6 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from pollenmon.monitor.aerobiology.concentration import analysed_volume_m3
+from pollenmon.monitor.aerobiology.values import OVERLOADED
 from pollenmon.monitor.analysis.field import UNCLASSIFIED, UNKNOWN
 from pollenmon.monitor.recognition.frames import Rectangle, union_area_um2
 from pollenmon.stack import Vector
@@ -16,9 +17,9 @@ from pollenmon.stack import Vector
 NO_AREA = "no_area_analysed"
 LOW_VOLUME = "low_volume"
 MOSTLY_UNKNOWN = "mostly_unknown"
-OVERLOADED = "overloaded"
+AREA_EXCEEDS_DEPOSIT = "area_exceeds_deposit"
 UNREADABLE = "unreadable"
-_VOIDING = frozenset({NO_AREA, LOW_VOLUME, MOSTLY_UNKNOWN, UNREADABLE})
+_VOIDING = frozenset({NO_AREA, LOW_VOLUME, MOSTLY_UNKNOWN, UNREADABLE, AREA_EXCEEDS_DEPOSIT})
 
 
 class Labelled(Protocol):
@@ -80,6 +81,8 @@ class TallyRules:
     min_analysed_volume_m3: float = 0.0
     max_coverage: float = 0.25
     """Past this share of the area, particles hide one another."""
+    max_area_share: float = 1.5
+    """Frames may reach over the deposit's edge. Past this share of it, its area or the voxel size is wrong."""
     min_unknown_for_drift: int = 10
     look_alike_share: float = 0.04
     """A few odd particles in clean air, and this share of all debris, look like pollen and say nothing of drift."""
@@ -124,12 +127,14 @@ def tally(
     unknown = sum(p.pollen_like and p.label == UNKNOWN for p in particles)
     unexplained = unknown - rules.look_alike_share * (len(particles) - pollen_like)
 
-    area_mm2 = min(analysed_area_mm2(fields), facts.deposit_area_mm2)
+    framed_mm2 = analysed_area_mm2(fields)
+    area_mm2 = min(framed_mm2, facts.deposit_area_mm2)
     volume_m3 = analysed_volume_m3(facts.air_volume_m3, area_mm2, facts.deposit_area_mm2, facts.collection_efficiency)
     coverage = sum(field.coverage for field in fields) / max(len(fields), 1)
     overloaded = facts.overloaded or coverage > rules.max_coverage
     raised = {
         NO_AREA: area_mm2 == 0,
+        AREA_EXCEEDS_DEPOSIT: framed_mm2 > rules.max_area_share * facts.deposit_area_mm2,
         LOW_VOLUME: area_mm2 > 0
         and (volume_m3 <= 0 or (volume_m3 < rules.min_analysed_volume_m3 and not facts.target_reached)),
         MOSTLY_UNKNOWN: unexplained >= rules.min_unknown_for_drift and unexplained > pollen_like - unknown,

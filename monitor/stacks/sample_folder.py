@@ -1,8 +1,14 @@
 """A sample as a folder: one stack file for each field, and `sample.toml`, written last."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pollenmon.errors import ConflictError, InputError
 from pollenmon.monitor.stacks.kinds import PICTURE_SUFFIXES, is_stack_file, natural_order, stack_files
@@ -13,6 +19,8 @@ from pollenmon.stack import Stack
 
 __all__ = ["FieldFile", "SampleFacts", "SampleFolder", "fields_at", "read_sample_folder", "write_sample_folder"]
 
+_TILE_PIXELS = 16
+
 
 @dataclass(frozen=True)
 class FieldFile:
@@ -21,17 +29,46 @@ class FieldFile:
     path: Path
     options: ReadOptions
     simulated: bool = False
+    sample: Path | None = None
+    """The sample folder that it is in."""
 
     def read(self) -> Stack:
-        """A field that shows nothing, not even noise, is refused: it would count as clean air."""
+        """A field without even noise would count as clean air, so it is refused unless its sample has none at all."""
         stack = read_stack(self.path, self.options)
         voxels = stack.voxels
-        if all(plane.min() == plane.max() == voxels.flat[0] for plane in voxels):
+        if _is_blank(voxels) and not (self.sample and voxels.flat[0] == self._background(self.sample)):
             raise InputError(f"{self.path}: every voxel is {voxels.flat[0]:g}, so the detector gave no picture")
         # Some programs give a file its full size first, and fill it afterwards.
         if voxels[0].all() and not voxels[-1].any():
             raise InputError(f"{self.path}: the stack ends in blank planes, so it was not written to its end")
         return replace(stack, simulated=stack.simulated or self.simulated)
+
+    def _background(self, sample: Path) -> float | None:
+        written = sample.stat().st_mtime_ns, facts_path(sample).stat().st_mtime_ns
+        return _flat_background(sample, replace(self.options, scene=None), written)
+
+
+def _is_blank(voxels: NDArray[Any]) -> bool:
+    return all(plane.min() == plane.max() == voxels.flat[0] for plane in voxels)
+
+
+@lru_cache(maxsize=1)
+def _flat_background(sample: Path, options: ReadOptions, _written: tuple[int, int]) -> float | None:
+    """The one value around the particles of the first field that shows any, as in thresholded or computed stacks."""
+    for path in _field_paths(sample):
+        with suppress(InputError):
+            for file in _scenes_of(path, options):
+                if not _is_blank(voxels := read_stack(path, file.options).voxels):
+                    lowest = voxels.min()
+                    return float(lowest) if np.mean(_tiles(voxels.max(axis=0)) == lowest) > 0.25 else None
+    return None
+
+
+def _tiles(plane: NDArray[Any]) -> NDArray[Any]:
+    """The brightest pixel of each. A tile is too large to stay dark by chance under a detector that counts photons."""
+    for axis, side in enumerate(plane.shape):
+        plane = np.maximum.reduceat(plane, np.arange(0, side, _TILE_PIXELS), axis)
+    return plane
 
 
 @dataclass(frozen=True)
@@ -47,18 +84,18 @@ class SampleFolder:
         """Options go before `sample.toml`."""
         channel = self.facts.channel if options.channel is None else options.channel
         options = replace(options, voxel_size_um=options.voxel_size_um or self.facts.voxel_size_um, channel=channel)
-        return _scenes_of(path, options, self.facts.simulated)
+        return [replace(file, simulated=self.facts.simulated, sample=self.path) for file in _scenes_of(path, options)]
 
     def fields(self, options: ReadOptions = AS_RECORDED) -> list[FieldFile]:
         """Reads only the headers, and refuses a truncated file."""
         return [field for path in self.field_paths for field in self.fields_in(path, options)]
 
 
-def _scenes_of(path: Path, options: ReadOptions, simulated: bool = False) -> list[FieldFile]:
+def _scenes_of(path: Path, options: ReadOptions) -> list[FieldFile]:
     """Each scene of a file is a field, unless the options name one."""
     with open_stack(path, options) as recording:
         scenes = range(len(recording.scenes)) if options.scene is None else [options.scene]
-    return [FieldFile(path, replace(options, scene=scene), simulated) for scene in scenes]
+    return [FieldFile(path, replace(options, scene=scene)) for scene in scenes]
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -9,7 +9,7 @@ import typer
 from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.options.selection import Resolution, Taxa, Zone
 from pollenmon.api.cli.options.series import End, SeriesName, Start, StationName, open_series, title_of
-from pollenmon.api.cli.output import print_json, print_table, remark
+from pollenmon.api.cli.output import interval_text, print_json, print_table, remark
 
 app = typer.Typer()
 
@@ -22,8 +22,7 @@ def _number(value: float | None) -> str | None:
 
 
 def _measured(value: Mapping[str, Any]) -> list[object]:
-    lower, upper = _number(value["lower"]), _number(value["upper"])
-    interval = lower and (f"{lower} to {upper}" if upper else f"{lower} or more")
+    interval = interval_text(value["lower"], value["upper"])
     return [value["taxon"], _number(value["concentration"]), interval, value["count"]]
 
 

@@ -8,7 +8,7 @@ import typer
 from pollenmon.api.cli.options.common import Json
 from pollenmon.api.cli.options.stacks import Channel, Scene, Time, VoxelSize, read_options
 from pollenmon.api.cli.options.training import WorkerCount, pool_for, remark_skipped
-from pollenmon.api.cli.output import print_json, print_table, progress_bars, remark
+from pollenmon.api.cli.output import interval_text, print_json, print_table, progress_bars, remark
 
 if TYPE_CHECKING:
     from pollenmon.monitor.analysis.sample import SampleCount
@@ -88,7 +88,7 @@ def _print(counted: "SampleCount", model_id: str) -> None:
     rows = (
         [one.taxon, one.count, None, None]
         if one.concentration is None
-        else [one.taxon, one.count, f"{one.concentration:.1f}", f"{one.lower:.1f} to {one.upper:.1f}"]
+        else [one.taxon, one.count, f"{one.concentration:.1f}", interval_text(one.lower, one.upper)]
         for one in sorted(counted.values, key=lambda one: (-one.count, one.taxon))
     )
     title = f"{tally.analysed_volume_m3:.3g} m³ analysed, model {model_id}" + " (simulated)" * counted.simulated

@@ -27,7 +27,9 @@ def doctor(
     if json:
         print_json(findings)
     else:
-        rows = [(found.check, found.verdict, f"{found.message}\n{found.advice}".strip()) for found in findings]
+        rows = [
+            (found.check, found.verdict, ". ".join(filter(None, (found.message, found.advice)))) for found in findings
+        ]
         print_table(("Check", "Verdict", "Found"), rows)
     if failed := [found.check for found in findings if found.verdict == "fault"]:
         remark(f"pollenmon: the station is not fit to run: see {', '.join(dict.fromkeys(failed))}")

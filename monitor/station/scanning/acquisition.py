@@ -8,8 +8,8 @@ import numpy as np
 
 from pollenmon.drivers.limits import Point
 from pollenmon.drivers.microscope import Window, ZRange
+from pollenmon.monitor.aerobiology.values import OVERLOADED
 from pollenmon.monitor.analysis.field import Field
-from pollenmon.monitor.analysis.tally import OVERLOADED
 from pollenmon.monitor.recognition.frames import Rectangle, extent_of
 from pollenmon.monitor.recognition.plan import Plan
 from pollenmon.monitor.station.configuration.scanning import ScanSettings

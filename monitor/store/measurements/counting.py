@@ -11,8 +11,8 @@ from sqlalchemy import Connection, Row, bindparam, func, select, update
 
 from pollenmon.monitor.aerobiology.corrections import Correction, Effect, effect_on
 from pollenmon.monitor.aerobiology.intervals import to_us
-from pollenmon.monitor.aerobiology.values import Values, counted_cells, null_cells
-from pollenmon.monitor.analysis.tally import OVERLOADED, CountedField, SampleFacts, Sighting, TallyRules, tally
+from pollenmon.monitor.aerobiology.values import OVERLOADED, Values, counted_cells, null_cells
+from pollenmon.monitor.analysis.tally import CountedField, SampleFacts, Sighting, TallyRules, tally
 from pollenmon.monitor.recognition.frames import Rectangle
 from pollenmon.monitor.store.tables.measurements import corrections, fields, models, particles, samples
 from pollenmon.monitor.store.values.publishing import publish

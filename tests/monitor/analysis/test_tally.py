@@ -90,3 +90,7 @@ def test_a_crowded_deposit_is_a_valid_lower_bound_unless_that_is_zero():
 
 def test_no_more_air_is_analysed_than_was_sampled():
     assert tally([field()], TAXA, SampleFacts(0.6, 0.9)).analysed_volume_m3 == pytest.approx(0.6)
+
+
+def test_fields_that_cover_far_more_than_the_deposit_give_no_value():
+    assert [tally([field()], TAXA, SampleFacts(0.6, area_mm2)).valid for area_mm2 in (0.9, 0.6)] == [True, False]

@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from datetime import UTC, datetime
 
 import numpy as np
@@ -102,3 +103,15 @@ def test_a_bad_sample_toml_names_the_key_and_the_cause(tmp_path, old, new, cause
     (tmp_path / "sample.toml").write_text(TEXT.replace(old, new))
     with pytest.raises(InputError, match=cause):
         read_facts(tmp_path)
+
+
+@pytest.mark.parametrize(("photons", "blank", "is_field"), [(0, 7, True), (0, 0, False), (0.01, 7, False)])
+def test_a_blank_field_counts_only_where_the_others_have_that_background_and_no_noise(
+    tmp_path, photons, blank, is_field
+):
+    shown = (7 + np.random.default_rng(0).poisson(photons, (8, 64, 64))).astype("u2")
+    shown[2:6, 20:40, 20:40] = 900
+    stacks = [Stack(voxels, (1.0, 0.5, 0.5)) for voxels in (np.full_like(shown, blank), shown)]
+    write_sample_folder(tmp_path, FACTS, stacks)
+    with nullcontext() if is_field else pytest.raises(InputError, match="every voxel"):
+        assert read_sample_folder(tmp_path).fields()[0].read().voxels.max() == blank
