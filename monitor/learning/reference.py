@@ -3,15 +3,15 @@
 import io
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from pollenmon.errors import ConflictError
 from pollenmon.monitor.learning.vocabulary import known_taxa
-from pollenmon.monitor.stacks.writing import STACK_SUFFIX, encode_stack
+from pollenmon.monitor.stacks.writing import STACK_SUFFIX, with_notes
 from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.store.labels.review import Kept, labelled_counts, labelled_images
-from pollenmon.monitor.store.measurements.images import image_path, read_image
+from pollenmon.monitor.store.measurements.images import image_path
 from pollenmon.monitor.training.reference import CLASSES_FILE
 from pollenmon.progress import Progress, no_progress
 from pollenmon.taxa import UNKNOWN
@@ -59,10 +59,8 @@ def _files(station: Station, images: list[Kept], progress: Progress) -> Iterator
     not_pollen = sorted({kept.label for kept in images} - known_taxa(station))
     yield CLASSES_FILE, f"not_pollen = {not_pollen}\n".encode()
     for done, kept in enumerate(images, 1):
-        stack, file = read_image(station.data_dir, kept.image), io.BytesIO()
-        notes = {**stack.notes, "slide": slide_name(station, kept.sample_key)}
-        encode_stack(file, replace(stack, notes=notes), compress=True)
-        yield f"{kept.label}/{exported_name(station, kept)}", file.getvalue()
+        content, slide = image_path(station.data_dir, kept.image).read_bytes(), slide_name(station, kept.sample_key)
+        yield f"{kept.label}/{exported_name(station, kept)}", with_notes(content, {"slide": slide})
         progress("Exporting", done, len(images))
 
 

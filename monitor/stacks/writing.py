@@ -1,6 +1,10 @@
 """A `Stack` as an OME-TIFF that Fiji and napari open, and that `read_stack` gives back whole."""
 
+import html
+import io
 import json
+import re
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
@@ -56,6 +60,20 @@ def encode_stack(file: Path | IO[bytes], stack: Stack, *, compress: bool = False
         compressionargs={"level": 1} if compress else None,
         maxworkers=1,
     )
+
+
+def with_notes(content: bytes, notes: Mapping[str, str]) -> bytes:
+    """A file that `encode_stack` wrote, with further notes. Its voxels are not decoded."""
+
+    def noted(annotation: re.Match[str]) -> str:
+        own = json.loads(html.unescape(annotation[0]))
+        return html.escape(json.dumps(own | {"notes": {**own["notes"], **notes}}), quote=False)
+
+    file = io.BytesIO(content)
+    with tifffile.TiffFile(file) as tiff:
+        description = tiff.pages.first.tags["ImageDescription"]
+        description.overwrite(re.sub(f'(?<=<M K="{ANNOTATION_KEY}">)[^<]*', noted, description.value).encode())
+    return file.getvalue()
 
 
 def write_stack(path: Path, stack: Stack, *, compress: bool = False) -> None:
