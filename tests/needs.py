@@ -19,6 +19,14 @@ def program(name, search=None):
     return shutil.which(name) or (search and shutil.which(name, path=search)) or missing(f"{name} is not installed")
 
 
+def czi_library():
+    try:
+        from pylibCZIrw import czi
+    except ModuleNotFoundError:
+        missing("pylibCZIrw is not built for this Python")
+    return czi
+
+
 def real_data_folder():
     if not DATA_FOLDER.is_dir():
         missing("the real images and series are absent: set POLLENMON_DATA to their folder")

@@ -25,7 +25,7 @@ from pollenmon.monitor.stacks.recording import (
 )
 from pollenmon.stack import Vector
 
-with needs_extra("formats", "reading CZI"):
+with needs_extra("formats", "reading CZI (up to Python 3.13)"):
     from pylibCZIrw import czi
 
 _SEGMENT = struct.Struct("<16sqq")  # name, allocated size, used size

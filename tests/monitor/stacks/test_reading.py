@@ -13,6 +13,7 @@ from pollenmon.monitor.stacks import reading
 from pollenmon.monitor.stacks.reading import ReadOptions, read_stack
 from pollenmon.monitor.stacks.writing import write_stack
 from pollenmon.stack import Optics, Stack
+from tests.needs import czi_library
 
 RANDOM = np.random.default_rng(0)
 VOLUME = RANDOM.integers(0, 4096, (9, 12, 14), dtype=np.uint16)
@@ -165,6 +166,8 @@ def test_a_folder_of_planes_is_read_in_numeric_order_by_channel(tmp_path):
 
 @pytest.mark.parametrize("suffix", [".tif", ".png", ".czi", ".lif", ".nd2", ".txt"])
 def test_what_is_no_stack_is_refused_in_one_line_that_names_it(tmp_path, cli, suffix):
+    if suffix == ".czi":
+        czi_library()
     (tmp_path / f"a{suffix}").write_text("not an image, " * 20)
     outcome = cli("inspect", tmp_path / f"a{suffix}")
     assert outcome.code == 1 and outcome.err.count("\n") == 1 and f"a{suffix}" in outcome.err

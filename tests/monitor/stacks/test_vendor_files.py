@@ -2,10 +2,10 @@ import liffile
 import nd2
 import numpy as np
 import pytest
-from pylibCZIrw import czi
 
 from pollenmon.errors import InputError
 from pollenmon.monitor.stacks.reading import ReadOptions, open_stack, read_stack
+from tests.needs import czi_library
 
 FILES = {
     "cluster.nd2": ([10, 31, 38], [0.5, 0.167809, 0.167809]),
@@ -21,12 +21,18 @@ FILES = {
 }
 
 
+@pytest.fixture(params=FILES)
+def name(request):
+    if request.param.endswith(".czi"):
+        czi_library()
+    return request.param
+
+
 @pytest.fixture
 def vendor(real_data):
     return real_data / "images" / "vendor"
 
 
-@pytest.mark.parametrize("name", FILES)
 def test_inspect_gives_the_true_shape_and_voxel_size(vendor, cli, name):
     found = cli("inspect", vendor / name, "--json", *["--scene", "xzy"] * name.endswith(".lif")).json
     assert found["shape"] == FILES[name][0]
@@ -34,7 +40,6 @@ def test_inspect_gives_the_true_shape_and_voxel_size(vendor, cli, name):
 
 
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
-@pytest.mark.parametrize("name", FILES)
 def test_a_truncated_file_is_refused_from_its_header(vendor, tmp_path, name, share):
     content = (vendor / name).read_bytes()
     (tmp_path / name).write_bytes(content[: int(len(content) * share)])
@@ -50,13 +55,14 @@ def test_the_chosen_voxels_are_those_of_the_whole_array(vendor):
 
 
 def test_one_picture_is_the_same_as_czi_and_as_ome_tiff(vendor):
+    czi_library()
     as_czi, as_tiff = (read_stack(path).voxels for path in sorted(vendor.glob("FOV7*")))
     np.testing.assert_array_equal(as_czi, as_tiff)
 
 
 def test_a_czi_gives_the_chosen_scene_channel_and_time(tmp_path):
     data = np.random.default_rng(0).integers(0, 4096, (2, 2, 2, 3, 8, 10), dtype=np.uint16)
-    with czi.create_czi(str(tmp_path / "a.czi")) as document:
+    with czi_library().create_czi(str(tmp_path / "a.czi")) as document:
         for s, t, c, z in np.ndindex(data.shape[:4]):
             document.write(data[s, t, c, z], location=(100 * s, 0), plane={"T": t, "C": c, "Z": z}, scene=s)
         document.write_metadata(scale_x=2e-7, scale_y=2e-7, scale_z=1e-6)
