@@ -70,10 +70,10 @@ def _newest_sample(station, model):
 def _sample_rows(station, series_id, model):
     counts = np.random.default_rng(0).poisson(5, (SAMPLES, len(TAXA))).tolist()
     place = {"station_id": station.id, "series_id": series_id, "flags": [], "models": [model.id], "image_bytes": 1}
-    air = {"air_volume_m3": 0.6, "deposit_area_mm2": 6, "collection_efficiency": 1, "analysed_volume_m3": 0.1}
+    air = {"air_volume_m3": 0.6, "deposit_area_mm2": 6, "collection_efficiency": 1, "framed_area_mm2": 1}
     for hour, own in enumerate(counts):
         times = {"start": START + hour * HOUR, "end": START + (hour + 1) * HOUR, "finished_at": NOW}
-        yield place | air | times | {"key": str(hour), "valid": True, "counts": dict(zip(TAXA, own, strict=True))}
+        yield place | air | times | {"key": str(hour), "counts": dict(zip(TAXA, own, strict=True))}
 
 
 def _fill(station):
@@ -93,7 +93,7 @@ def _fill(station):
         db.execute(text(_PARTICLES), facts | {"taxa": str(list(taxa_of(model))).replace("'", '"')})
         for index in particles.indexes:
             index.create(db)
-        republish(db, range(2, SAMPLES + 2), recount=False)
+        republish(db, range(2, SAMPLES + 2), "volume")
     label_particles(station, draw_audit(station, 2000, 7, "benchmark", seed=0)[:1900], None, "benchmark")
 
 

@@ -192,6 +192,7 @@ def upgrade() -> None:
         sa.Column("origin", sa.Text(), nullable=True),
         sa.Column("read_as", sa.Text(), nullable=True),
         sa.Column("fields", sa.Integer(), nullable=False),
+        sa.Column("framed_area_mm2", sa.Double(), nullable=False),
         sa.Column("analysed_area_mm2", sa.Double(), nullable=False),
         sa.Column("analysed_volume_m3", sa.Double(), nullable=False),
         sa.Column("counts", sa.JSON(), nullable=False),

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -48,8 +48,7 @@ class Analysed(Protocol):
     def particles(self) -> Sequence[Labelled]: ...
 
 
-@dataclass(frozen=True)
-class Sighting:
+class Sighting(NamedTuple):
     """A particle without its images. Its label is a person's where there is one."""
 
     centre_um: Vector
@@ -89,17 +88,25 @@ class TallyRules:
 
 
 @dataclass(frozen=True)
-class Tally:
+class Count:
+    """What a sample's fields hold, whatever air they stand for."""
+
     counts: Mapping[str, int]
     """Of each taxon that was asked for, zeros included."""
     others: Mapping[str, int]
     """Of every other label found: classes that are not pollen, `unknown` and `unclassified`."""
     pollen_like: int
     unknown_pollen_like: int
+    framed_area_mm2: float
+    """It may reach over the deposit's edge."""
+    flags: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Tally(Count):
     analysed_area_mm2: float
     analysed_volume_m3: float
     """The air that the analysed area stands for, collection efficiency included."""
-    flags: frozenset[str]
 
     @property
     def valid(self) -> bool:
@@ -120,30 +127,41 @@ def tally(
 ) -> Tally:
     """Count each particle once. `fields` are those analysed whole, in scan order; `taxa` those the model knows."""
     rules = rules or TallyRules()
-    particles = list(_distinct_particles(fields))
-    labels = Counter(particle.label for particle in particles)
-    counts = {taxon: labels.pop(taxon, 0) for taxon in dict.fromkeys(taxa)}
-    pollen_like = sum(p.label in counts or (p.pollen_like and p.label in (UNKNOWN, UNCLASSIFIED)) for p in particles)
-    unknown = sum(p.pollen_like and p.label == UNKNOWN for p in particles)
-    unexplained = unknown - rules.look_alike_share * (len(particles) - pollen_like)
+    return with_volume(count_fields(fields, taxa, facts.overloaded, rules), facts, rules)
 
-    framed_mm2 = analysed_area_mm2(fields)
-    area_mm2 = min(framed_mm2, facts.deposit_area_mm2)
-    volume_m3 = analysed_volume_m3(facts.air_volume_m3, area_mm2, facts.deposit_area_mm2, facts.collection_efficiency)
-    coverage = sum(field.coverage for field in fields) / max(len(fields), 1)
-    overloaded = facts.overloaded or coverage > rules.max_coverage
+
+def count_fields(fields: Sequence[Analysed], taxa: Iterable[str], overloaded: bool, rules: TallyRules) -> Count:
+    particles = list(_distinct_particles(fields))
+    labels = Counter([particle.label for particle in particles])
+    grain_like = Counter([particle.label for particle in particles if particle.pollen_like])
+    counts = {taxon: labels.pop(taxon, 0) for taxon in dict.fromkeys(taxa)}
+    unknown = grain_like[UNKNOWN]
+    pollen_like = sum(counts.values()) + unknown + grain_like[UNCLASSIFIED]
+    unexplained = unknown - rules.look_alike_share * (len(particles) - pollen_like)
+    overloaded = overloaded or sum(field.coverage for field in fields) / max(len(fields), 1) > rules.max_coverage
     raised = {
-        NO_AREA: area_mm2 == 0,
-        AREA_EXCEEDS_DEPOSIT: framed_mm2 > rules.max_area_share * facts.deposit_area_mm2,
-        LOW_VOLUME: area_mm2 > 0
-        and (volume_m3 <= 0 or (volume_m3 < rules.min_analysed_volume_m3 and not facts.target_reached)),
         MOSTLY_UNKNOWN: unexplained >= rules.min_unknown_for_drift and unexplained > pollen_like - unknown,
         OVERLOADED: overloaded,
         # A lower bound of zero says nothing, and would read as clean air.
         UNREADABLE: overloaded and pollen_like == unknown,
     }
     flags = frozenset(flag for flag, holds in raised.items() if holds)
-    return Tally(counts, dict(labels), pollen_like, unknown, area_mm2, volume_m3, flags)
+    return Count(counts, dict(labels), pollen_like, unknown, analysed_area_mm2(fields), flags)
+
+
+def with_volume(count: Count, facts: SampleFacts, rules: TallyRules) -> Tally:
+    """Flags from an earlier volume give way, so a correction of flow, area or efficiency needs no new count."""
+    area_mm2 = min(count.framed_area_mm2, facts.deposit_area_mm2)
+    volume_m3 = analysed_volume_m3(facts.air_volume_m3, area_mm2, facts.deposit_area_mm2, facts.collection_efficiency)
+    raised = {
+        NO_AREA: area_mm2 == 0,
+        AREA_EXCEEDS_DEPOSIT: count.framed_area_mm2 > rules.max_area_share * facts.deposit_area_mm2,
+        LOW_VOLUME: area_mm2 > 0
+        and (volume_m3 <= 0 or (volume_m3 < rules.min_analysed_volume_m3 and not facts.target_reached)),
+    }
+    flags = count.flags.difference(raised).union(flag for flag, holds in raised.items() if holds)
+    found = (count.counts, count.others, count.pollen_like, count.unknown_pollen_like, count.framed_area_mm2)
+    return Tally(*found, flags, area_mm2, volume_m3)
 
 
 def analysed_area_mm2(fields: Sequence[Analysed]) -> float:

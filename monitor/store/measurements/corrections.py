@@ -66,6 +66,13 @@ def _samples_under(db: Connection, series: Series, correction: Correction) -> li
     return [id_ for id_, start, end in db.execute(query) if correction.applies_to(start, end)]
 
 
+def _publish_period(db: Connection, series: Series, correction_id: int) -> Outcome:
+    record = _record(db, series, correction_id)
+    touched = _samples_under(db, series, Correction(record.kind, record.start, record.end))
+    republish(db, touched, "volume" if record.kind in CHANGES_VOLUME else "nothing")
+    return Outcome(record, len(touched))
+
+
 def correct(db: Connection, series: Series, correction: Correction, *, reason: str, by: str, now: datetime) -> Outcome:
     """Put a correction in force, for samples yet to come too."""
     correction.check()
@@ -84,9 +91,7 @@ def correct(db: Connection, series: Series, correction: Correction, *, reason: s
             raise InputError(f"{correction.taxon} is no single taxon: give a factor to each taxon in it")
     row = asdict(correction) | {"series_id": series.id, "reason": reason.strip(), "made_by": by, "made_at": now}
     correction_id = db.execute(insert(corrections).values(row).returning(_c.id)).scalar_one()
-    touched = _samples_under(db, series, correction)
-    republish(db, touched, recount=correction.kind in CHANGES_VOLUME)
-    return Outcome(_record(db, series, correction_id), len(touched))
+    return _publish_period(db, series, correction_id)
 
 
 def revert(db: Connection, series: Series, correction_id: int, *, by: str, now: datetime) -> Outcome:
@@ -96,6 +101,4 @@ def revert(db: Connection, series: Series, correction_id: int, *, by: str, now: 
     if record.reverted_at:
         raise ConflictError(f"correction {correction_id} was already reverted, by {record.reverted_by}")
     db.execute(update(corrections).where(_c.id == correction_id).values(reverted_by=by, reverted_at=now))
-    touched = _samples_under(db, series, Correction(record.kind, record.start, record.end))
-    republish(db, touched, recount=record.kind in CHANGES_VOLUME)
-    return Outcome(_record(db, series, correction_id), len(touched))
+    return _publish_period(db, series, correction_id)

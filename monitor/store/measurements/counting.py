@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import groupby
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from sqlalchemy import Connection, Row, bindparam, func, select, update
@@ -12,7 +11,15 @@ from sqlalchemy import Connection, Row, bindparam, func, select, update
 from pollenmon.monitor.aerobiology.corrections import Correction, Effect, effect_on
 from pollenmon.monitor.aerobiology.intervals import to_us
 from pollenmon.monitor.aerobiology.values import OVERLOADED, Values, counted_cells, null_cells
-from pollenmon.monitor.analysis.tally import CountedField, SampleFacts, Sighting, TallyRules, tally
+from pollenmon.monitor.analysis.tally import (
+    Count,
+    CountedField,
+    SampleFacts,
+    Sighting,
+    TallyRules,
+    count_fields,
+    with_volume,
+)
 from pollenmon.monitor.recognition.frames import Rectangle
 from pollenmon.monitor.store.tables.measurements import corrections, fields, models, particles, samples
 from pollenmon.monitor.store.values.publishing import publish
@@ -27,13 +34,25 @@ TELLING_GRAINS = 10
 """Where no target count can speak for a sample, this many grains make up for a small volume."""
 PROVISIONAL_VOLUME = 10
 """A scan's first fields would read zero in most air, so until its end it needs this many times the least volume."""
+Renewal = Literal["count", "volume", "nothing"]
 _SAMPLES_AT_ONCE = 200
+_COUNTED = ("counts", "others", "pollen_like", "unknown_pollen_like", "framed_area_mm2")
+_p = particles.c
+_SIGHTINGS = select(
+    _p.field_id, _p.z_um, _p.y_um, _p.x_um, _p.diameter_um, func.coalesce(_p.corrected_label, _p.label), _p.pollen_like
+).where(_p.sample_id == bindparam("sample"))
+_FIELDS = (
+    select(fields, models.c.taxa)
+    .outerjoin(models)
+    .where(fields.c.sample_id == bindparam("sample"))
+    .order_by(fields.c.number)
+)
 
 
-def republish(db: Connection, sample_ids: Iterable[int], *, recount: bool = True) -> None:
-    """Tally these samples again and publish them, under the corrections in force.
+def republish(db: Connection, sample_ids: Iterable[int], renew: Renewal = "count") -> None:
+    """Publish these samples again, under the corrections in force.
 
-    Without `recount` their last tally is used, which is right as long as neither labels nor volumes have changed.
+    Of their last tally, the count is renewed with the volume, or the volume alone, which reads no particle, or nothing.
     """
     ids = sorted(set(sample_ids))
     for first in range(0, len(ids), _SAMPLES_AT_ONCE):
@@ -43,8 +62,9 @@ def republish(db: Connection, sample_ids: Iterable[int], *, recount: bool = True
             query = select(samples).where(chosen, samples.c.series_id == series_id).order_by(samples.c.start)
             rows = [dict(row) for row in db.execute(query).mappings()]
             effects = [effect_on(row["start"], row["end"], in_force) for row in rows]
-            if recount:
-                _recount(db, series, rows, effects)
+            if renew != "nothing":
+                counts = _recount(db, rows) if renew == "count" else list(map(_last_count, rows))
+                _keep_tallies(db, series, rows, counts, effects)
             publish(db, series_id, _values(rows, effects))
 
 
@@ -54,20 +74,16 @@ def corrections_in_force(db: Connection, series_id: int) -> list[Correction]:
     return [Correction(*row) for row in db.execute(query.order_by(c.id))]
 
 
-def _stored_fields(db: Connection, sample_ids: list[int]) -> dict[int, list[tuple[Row[Any], CountedField]]]:
-    p, seen = particles.c, defaultdict(list)
-    label = func.coalesce(p.corrected_label, p.label)
-    found = select(p.field_id, p.z_um, p.y_um, p.x_um, p.diameter_um, label, p.pollen_like)
-    for field_id, z, y, x, *rest in db.execute(found.where(p.sample_id.in_(sample_ids))).all():
-        seen[field_id].append(Sighting((z, y, x), *rest))
-    query = select(fields, models.c.taxa).outerjoin(models).where(fields.c.sample_id.in_(sample_ids))
-    rows = db.execute(query.order_by(fields.c.sample_id, fields.c.number))
+def _stored_fields(db: Connection, sample_id: int) -> list[tuple[Row[Any], CountedField]]:
+    seen = defaultdict(list)
+    for field_id, z, y, x, diameter_um, label, pollen_like in db.execute(_SIGHTINGS, {"sample": sample_id}).all():
+        seen[field_id].append(Sighting((z, y, x), diameter_um, label, pollen_like))
 
     def counted(row: Row[Any]) -> CountedField:
         frame = Rectangle(row.top_um, row.left_um, row.bottom_um, row.right_um)
         return CountedField(frame, row.positioned, row.coverage, seen[row.id])
 
-    return {id_: [(row, counted(row)) for row in own] for id_, own in groupby(rows, lambda row: row.sample_id)}
+    return [(row, counted(row)) for row in db.execute(_FIELDS, {"sample": sample_id})]
 
 
 def _recognised(stored: list[tuple[Row[Any], CountedField]]) -> tuple[list[CountedField], list[str], list[str]]:
@@ -82,26 +98,37 @@ def _recognised(stored: list[tuple[Row[Any], CountedField]]) -> tuple[list[Count
     return [field for _, field in stored], [] if is_open else sorted({p.label for p in found} & TAXA.keys()), []
 
 
-def _recount(db: Connection, series: Series, rows: list[dict[str, Any]], effects: Sequence[Effect]) -> None:
-    stored, tallies = _stored_fields(db, [row["id"] for row in rows]), []
-    for row, effect in zip(rows, effects, strict=True):
-        counted, taxa, model_ids = _recognised(stored.get(row["id"], []))
+def _recount(db: Connection, rows: list[dict[str, Any]]) -> list[Count]:
+    """Each row is told how many fields and which models its count comes from."""
+    counts = []
+    for row in rows:
+        counted, taxa, model_ids = _recognised(_stored_fields(db, row["id"]))
+        row.update(fields=len(counted), models=model_ids)
+        counts.append(count_fields(counted, taxa, OVERLOADED in row["flags"], TallyRules()))
+    return counts
+
+
+def _last_count(row: dict[str, Any]) -> Count:
+    return Count(**{name: row[name] for name in _COUNTED}, flags=frozenset(row["tally_flags"]))
+
+
+def _keep_tallies(
+    db: Connection, series: Series, rows: list[dict[str, Any]], counts: Sequence[Count], effects: Sequence[Effect]
+) -> None:
+    tallies = []
+    for row, count, effect in zip(rows, counts, effects, strict=True):
         least_m3 = series.measurement.min_analysed_volume_m3 * (1 if row["finished_at"] else PROVISIONAL_VOLUME)
-        grains = sum(particle.label in taxa for field in counted for particle in field.particles)
         facts = SampleFacts(
             row["air_volume_m3"] * effect.flow_factor,
             effect.deposit_area_mm2 or row["deposit_area_mm2"],
             effect.collection_efficiency or row["collection_efficiency"],
-            grains >= TELLING_GRAINS if row["target_reached"] is None else row["target_reached"],
-            OVERLOADED in row["flags"],
+            sum(count.counts.values()) >= TELLING_GRAINS if row["target_reached"] is None else row["target_reached"],
         )
-        result = tally(counted, taxa, facts, TallyRules(least_m3))
-        kept = ("analysed_area_mm2", "analysed_volume_m3", "counts", "others", "pollen_like", "unknown_pollen_like")
-        latest = {name: getattr(result, name) for name in kept} | {"fields": len(counted), "models": model_ids}
+        result = with_volume(count, facts, TallyRules(least_m3))
+        latest = {name: getattr(result, name) for name in (*_COUNTED, "analysed_area_mm2", "analysed_volume_m3")}
         is_valid = result.valid and {INVALID, SUPERSEDED}.isdisjoint(row["flags"])
-        latest |= {"valid": is_valid, "tally_flags": sorted(result.flags)}
-        row.update(latest)
-        tallies.append(latest | {"sample": row["id"]})
+        row.update(latest := latest | {"valid": is_valid, "tally_flags": sorted(result.flags)})
+        tallies.append(latest | {"sample": row["id"], "fields": row["fields"], "models": row["models"]})
     db.execute(update(samples).where(samples.c.id == bindparam("sample")), tallies)
 
 

@@ -47,6 +47,7 @@ samples = Table(
     Column("read_as", Text),  # and the voxel size and channel that its sample.toml gave them.
     # Its latest tally.
     Column("fields", Integer, nullable=False, default=0),
+    Column("framed_area_mm2", Double, nullable=False, default=0.0),
     Column("analysed_area_mm2", Double, nullable=False, default=0.0),
     Column("analysed_volume_m3", Double, nullable=False, default=0.0),
     Column("counts", JSON, nullable=False, default=dict),

@@ -48,6 +48,14 @@ def test_a_correction_changes_its_period_and_its_reversal_restores_it(store, sta
     assert (after.revision - before.revision)[:, 0].tolist() == [0, 2, 0]
 
 
+def test_an_area_that_the_fields_overreach_voids_a_sample_only_until_it_is_corrected(store, station):
+    """A sample is 0.6 m³ with six birch grains in one field of 1 mm²."""
+    for area_mm2, expected in ((0.8, 10), (0.5, np.nan), (3.0, 30)):
+        make(store, "area", START, START + HOUR, value=area_mm2)
+        np.testing.assert_allclose(read(store).concentration[0], expected)
+    assert read(store).flags[0] == ("corrected",)
+
+
 def test_a_factor_scales_its_taxon_from_its_date_and_keeps_the_raw_value(store, station):
     for value in (3.0, 1.5):
         make(store, "factor", START + 2 * HOUR, taxon="birch", value=value)
