@@ -66,7 +66,7 @@ export function Specimen({ grain }) {
         <${Pores} pores=${pores} across=${2} down=${1} along=${0} at=${focusUm} />
         <${ScaleBar} width=${size[2]} height=${size[1]} />
       </svg>
-      <figcaption>xy</figcaption>
+      <figcaption>xy${pores.length > 0 && " · rings mark pores"}</figcaption>
     </figure>
     ${
       shape[0] > 1

@@ -73,8 +73,10 @@ function HeatMap({ items }) {
   const rows = useMemo(() => heatRows(items), [items]);
   const months = useMemo(() => rows.length && monthsOf(items), [items]);
   const [pointed, setPointed] = useState();
-  if (!rows.length)
-    return html`<${Empty} icon="history" title="No pollen on any whole day">A day's mean needs most of its hours.<//>`;
+  if (!rows.length) {
+    const title = items.some((item) => item.concentration != null) ? "No pollen on any day" : "No day has a mean yet";
+    return html`<${Empty} icon="history" title=${title}>A day's mean needs most of its hours.<//>`;
+  }
   return html`<div class="padded">
     <div class="heat" onPointerLeave=${() => setPointed()}>
       <span />

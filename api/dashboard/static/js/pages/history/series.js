@@ -5,6 +5,8 @@ import { interval, reading, taxonName } from "../../parts/values.js";
 import { html, useMemo } from "../../view.js";
 
 const TABLE_ROWS = 200;
+// The interval of an overloaded sample has no upper end, so its band rises above all else.
+const OPEN_TOP = 1.15;
 
 function byInterval(items) {
   const rows = new Map();
@@ -23,11 +25,13 @@ function steps(rows, taxa) {
     return [{ time: start, row }, { time: end - 2, row }, ...(gap ? [{ time: end - 1 }] : [])];
   });
   const column = (taxon, term) => points.map(({ row }) => row?.cells[taxon]?.[term] ?? null);
-  const lines = taxa.map((id) => ({
-    values: column(id, "concentration"),
-    lower: column(id, "lower"),
-    upper: column(id, "upper"),
-  }));
+  const cells = rows.flatMap((row) => Object.values(row.cells));
+  const top = OPEN_TOP * cells.reduce((most, item) => Math.max(most, item.upper ?? item.concentration), 0);
+  const lines = taxa.map((id) => {
+    const lower = column(id, "lower");
+    const upper = column(id, "upper").map((value, at) => value ?? (lower[at] == null ? null : top));
+    return { values: column(id, "concentration"), lower, upper };
+  });
   return { points, times: points.map((point) => point.time), lines };
 }
 
@@ -46,7 +50,8 @@ export function SeriesChart({ items, taxa, range, onZoom }) {
   const { points, times, lines } = useMemo(() => steps(byInterval(items), taxa), [items, String(taxa)]);
   function readout(index) {
     const row = points[index]?.row;
-    const shaded = items.some((item) => item.lower != null) && "Shaded: the 95 % interval.";
+    const open = items.some((item) => item.lower != null && item.upper == null) ? ", open at the top if overloaded" : "";
+    const shaded = items.some((item) => item.lower != null) && `Shaded: the 95 % interval${open}.`;
     if (!row)
       return html`<span class="muted">${shaded}<span class="desk"> Drag across the chart to zoom.</span></span>`;
     return html`<span>${period(row.start, row.end)}</span>

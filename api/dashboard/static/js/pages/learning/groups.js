@@ -24,7 +24,7 @@ function Group({ group, number }) {
       autocomplete="off"
       required
     />
-    <button class="primary" disabled=${!kept.length || !session.operator}>Label ${fixed(kept.length)}</button>
+    <button class="primary" disabled=${!kept.length || !session.operator}>Label ${plural(kept.length, "particle")}</button>
   </form>`;
   const detail = `${plural(group.grains.length, "particle")} of about ${fixed(group.diameter_um)} µm`;
   return html`<${Card} title="Group ${number}" detail=${detail} actions=${form}>

@@ -37,11 +37,11 @@ function NewCorrection({ start, end, onClose }) {
 
 const revert = (record) => change("POST", `corrections/${record.id}/revert`, undefined, "Reverted");
 const CORRECTIONS = [
-  ["Correction", (record) => `${KINDS[record.kind]?.[1] ?? `${words(record.taxon)} ×`} ${record.value ?? ""}`, "whole"],
+  ["Correction", (record) => `${KINDS[record.kind]?.[1] ?? `${words(record.taxon)} ×`} ${record.value ?? ""}`],
   [
     "Period",
     ({ start, end }) =>
-      start && end ? period(start, end) : `${start ? moment(start) : "…"} – ${end ? moment(end) : "…"}`,
+      start && end ? period(start, end) : start ? `From ${moment(start)}` : end ? `Until ${moment(end)}` : "Always",
   ],
   [
     "Reason",
