@@ -8,6 +8,8 @@ from pollenmon.section import Section
 
 
 class AccessSettings(Section):
+    """Who may read. Every change needs a login, which `pollenmon access` manages."""
+
     public: Literal["nothing", "concentrations", "everything"] = Field(
         "concentrations",
         description="Readable without a login: nothing, concentrations, or everything (images and internals too).",

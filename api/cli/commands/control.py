@@ -8,6 +8,7 @@ import typer
 from pollenmon.api.cli.options.common import DEFAULT_CONFIG, Config, Json
 from pollenmon.api.cli.output import print_json, print_table, progress_bars, remark
 from pollenmon.api.cli.user import user_name
+from pollenmon.errors import NotFoundError
 
 if TYPE_CHECKING:
     from pollenmon.monitor.station.context import Station
@@ -23,6 +24,12 @@ def _open(config: Path) -> "Station":
     from pollenmon.monitor.station.context import open_station
 
     return open_station(config)
+
+
+def _reading(name: str, value: float) -> tuple[str, str]:
+    if name.endswith("_bytes"):
+        return name.replace("_bytes", "_gb"), f"{value / 1e9:.2f}"
+    return name, f"{round(value, 3):g}"
 
 
 def _set_mode(config: Path, mode: "Mode", reason: str, outcome: str) -> None:
@@ -49,7 +56,7 @@ def status(config: Config = DEFAULT_CONFIG, as_json: Json = False) -> None:
             ("Severity", "Reason", "What to do"), ((c.severity, c.message, c.advice) for c in health.conditions)
         )
     if health.readings:
-        print_table(("Reading", "Value"), ((name, f"{value:.4g}") for name, value in sorted(health.readings.items())))
+        print_table(("Reading", "Value"), (_reading(*pair) for pair in sorted(health.readings.items())))
     return None
 
 
@@ -65,7 +72,7 @@ def events(
     with _open(config) as station, station.store.read() as db:
         found = latest_events(db, station.id, limit=limit)
     if as_json:
-        print_json(found)
+        print_json({"items": found})
     else:
         rows = ((f"{event.time:%F %T}", event.severity, event.code, event.message, event.made_by) for event in found)
         print_table(("Time (UTC)", "Severity", "Code", "What", "By"), rows)
@@ -115,6 +122,8 @@ def activate(
 
     with _open(config) as station:
         if model not in models.list_models(station).installed:
+            if not Path(model).exists():
+                raise NotFoundError(f"{model} is neither a file nor one of the models in `pollenmon model list`")
             model = models.install_model(station, load_model(Path(model)))
         models.activate_model(station, model, user_name())
     typer.echo(f"Model {model} is active. `pollenmon reprocess` applies it to past samples.")

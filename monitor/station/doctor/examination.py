@@ -30,8 +30,8 @@ def examine(config: Configuration, picture: Path | None = None) -> list[Finding]
     """A check that fails does not keep the others from running."""
     config.station.data_dir.mkdir(parents=True, exist_ok=True)
     clock = bench_clock(config)
-    now, kind = clock.now(), "simulated station" if config.simulated else "station"
-    summary = f"{kind} {config.station.id}, with its data in {config.station.data_dir}"
+    now, mark = clock.now(), " (simulated)" * config.simulated
+    summary = f"station.id is {config.station.id!r}{mark}, and its data are in {config.station.data_dir}"
     database, last_end = _check_database(config)
     hardware, info = _check_source(config, clock, picture or config.station.data_dir / "doctor.png")
     return [

@@ -23,7 +23,7 @@ _LINES_OF_TEXT = 10
 def _line(event: Event) -> str:
     if event.kind == "cleared":
         return event.message
-    return f"{event.severity.capitalize()}: {event.message} {event.advice or ''}".rstrip()
+    return f"{event.severity.capitalize()}: {event.message.removesuffix('.')}. {event.advice or ''}".rstrip()
 
 
 class Alerts:
