@@ -12,7 +12,6 @@ from pydantic import TypeAdapter
 from pollenmon.errors import ConflictError, PollenmonError
 from pollenmon.monitor.learning.results import Candidate
 from pollenmon.monitor.station.context import Station
-from pollenmon.monitor.station.dispatch.workers import open_executor
 from pollenmon.monitor.store.labels.candidates import candidate_rows, start_candidate, update_candidate
 from pollenmon.progress import Progress, no_progress
 
@@ -83,6 +82,7 @@ class Training:
 
         try:
             from pollenmon.monitor.learning.teaching import teach
+            from pollenmon.monitor.station.dispatch.workers import open_executor
 
             with open_executor(self._station.config) as executor:
                 model_id, comparison = teach(self._station, executor, report)

@@ -4,11 +4,13 @@ Particles whose image is always kept form one stratum for each label, so that ra
 which only a random part have an image form one more, whose size includes the ones without.
 """
 
+import heapq
 import math
 import random
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
+from operator import itemgetter
 
 from pollenmon.monitor.store.labels.audits import Audited, Drawn, Member, Population
 
@@ -28,8 +30,9 @@ def draw(population: Population, size: int, dice: random.Random) -> list[Drawn]:
         total = len(members) + (population.without_image if stratum == THINNED else 0)
         for rank, member in enumerate(dice.sample(members, min(size, len(members)))):
             turn = (rank + dice.random()) / math.sqrt(total) if rank else -dice.random()
-            queue.append((turn, Drawn(**vars(member), stratum=stratum, population=total)))
-    return [drawn for _, drawn in sorted(queue, key=lambda entry: entry[0])[: max(size, len(strata))]]
+            queue.append((turn, member, stratum, total))
+    first = heapq.nsmallest(max(size, len(strata)), queue, key=itemgetter(0))
+    return [Drawn(**vars(member), stratum=stratum, population=total) for _, member, stratum, total in first]
 
 
 def weights(drawn: Sequence[Drawn]) -> list[float]:

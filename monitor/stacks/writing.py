@@ -69,11 +69,10 @@ def with_notes(content: bytes, notes: Mapping[str, str]) -> bytes:
         own = json.loads(html.unescape(annotation[0]))
         return html.escape(json.dumps(own | {"notes": {**own["notes"], **notes}}), quote=False)
 
-    file = io.BytesIO(content)
-    with tifffile.TiffFile(file) as tiff:
+    with io.BytesIO(content) as file, tifffile.TiffFile(file) as tiff:
         description = tiff.pages.first.tags["ImageDescription"]
         description.overwrite(re.sub(f'(?<=<M K="{ANNOTATION_KEY}">)[^<]*', noted, description.value).encode())
-    return file.getvalue()
+        return file.getvalue()
 
 
 def write_stack(path: Path, stack: Stack, *, compress: bool = False) -> None:

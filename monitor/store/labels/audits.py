@@ -53,7 +53,7 @@ def recent_population(db: Connection, station_id: int, span: timedelta) -> Popul
     chosen = _p.sample_id.in_([id_ for id_, own in db.execute(recent) if own == model_ids])
     members = select(_p.id, _p.label, _p.image_weight, _p.image).where(chosen, _p.image.is_not(None))
     unseen = db.execute(select(func.count()).where(chosen, _p.image.is_(None))).scalar_one()
-    return Population(next(iter(model_ids), None), [Member(*row) for row in db.execute(members)], unseen)
+    return Population(next(iter(model_ids), None), [Member(*row) for row in db.execute(members).all()], unseen)
 
 
 def record_audit(
