@@ -70,7 +70,7 @@ def import_file(store: Store, station: str, path: Path, series: str | None, opti
                     f"--series {stem}, and otherwise name another series"
                 )
             span = (from_us(values.start_us[0]), from_us(values.end_us[-1]))
-            imported.append(ImportedSeries(name, list(values.taxa), *span, done.added, done.changed, done.unchanged))
+            imported.append(ImportedSeries(name, values.taxa, *span, done.added, done.changed, done.unchanged))
     return ImportReport(imported, readings.simulated, readings.skipped_columns, readings.notes)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +11,6 @@ import numpy as np
 from pollenmon.errors import InputError
 from pollenmon.monitor.aerobiology.concentration import Floats
 from pollenmon.monitor.aerobiology.intervals import Day, Instants, from_us
-from pollenmon.monitor.aerobiology.values import Values, given_cells
 from pollenmon.monitor.exchange.imports.atab import is_atab, read_atab
 from pollenmon.monitor.exchange.imports.layout import Layout, column_taxon, find_layout, is_header
 from pollenmon.monitor.exchange.imports.options import ImportOptions
@@ -31,9 +30,20 @@ _MARKS: dict[str | None, DecimalMark] = {"point": ".", "comma": ","}
 _NO_OPTIONS, _UTC_DAY = ImportOptions(), Day()
 
 
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One station's intervals, in order of time."""
+
+    start_us: Instants
+    end_us: Instants
+    taxa: list[str]
+    concentration: Floats
+    """Intervals × taxa, NaN where missing."""
+
+
 @dataclass(frozen=True)
 class Readings:
-    sites: dict[str, Values]
+    sites: dict[str, Run]
     """By the name that the file gives each station, or "" if it gives none."""
     day: Day | None
     """What a day is, where the rows are days."""
@@ -77,9 +87,7 @@ def _concentrations(table: Table, layout: Layout, options: ImportOptions) -> Flo
     return numbers
 
 
-def _values(
-    timing: Timing, rows: Instants, taxa: list[str], codes: Instants, numbers: Floats, lines: list[int]
-) -> Values:
+def _run(timing: Timing, rows: Instants, taxa: list[str], codes: Instants, numbers: Floats, lines: list[int]) -> Run:
     """These rows in order of time. One that stands twice must agree with itself."""
     start, firsts, slots = np.unique(timing.start_us[rows], return_index=True, return_inverse=True)
     if len(start) * len(taxa) > MAX_VALUES:
@@ -101,7 +109,7 @@ def _values(
         raise InputError(f"line {lines[rows[row[at]]]}: {what} has another value further down")
     filled = ~np.isnan(grid).all(axis=0)
     kept = [taxon for taxon, has_values in zip(taxa, filled, strict=True) if has_values]
-    return replace(Values.null(start, end, kept), cells=given_cells(grid[:, filled]))
+    return Run(start, end, kept, grid[:, filled])
 
 
 def _site_key(name: str) -> str:
@@ -150,11 +158,11 @@ def _readings(table: Table, options: ImportOptions, station_day: Day) -> Reading
         raise InputError(f"the file is past the limit of {MAX_SITES} stations or {MAX_TAXA} taxa")
     timing = read_timing(table, layout, options, station_day, site_codes * len(taxa) + codes[:, 0])
     rows = {site: np.flatnonzero(site_codes == code) for code, site in enumerate(sites)}
-    runs = {site: _values(timing, rows[site], taxa, codes, numbers, table.lines) for site in sites}
+    runs = {site: _run(timing, rows[site], taxa, codes, numbers, table.lines) for site in sites}
     mark = table.find("simulated")
     used = {*layout.times, *layout.values, *layout.alternatives, layout.taxon, layout.site, mark}
     return Readings(
-        {site: values for site, values in runs.items() if values.taxa},
+        {site: run for site, run in runs.items() if run.taxa},
         timing.day,
         mark is not None and any(cell.lower() in ("true", "yes", "1") for cell in set(table.columns[mark])),
         [

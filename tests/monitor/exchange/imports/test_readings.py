@@ -28,7 +28,7 @@ def only(readings):
 
 
 def starts(values):
-    return np.datetime_as_string(values.start, "h").tolist()
+    return np.datetime_as_string(values.start_us.view("datetime64[us]"), "h").tolist()
 
 
 def hours(values):
@@ -36,9 +36,10 @@ def hours(values):
 
 
 def assert_is_the_clean_table(readings):
-    values = only(readings).columns(["betula", "poaceae"])
+    values = only(readings)
+    columns = [values.taxa.index(taxon) for taxon in ("betula", "poaceae")]
     assert (starts(values), hours(values)) == (["2023-03-24T23", "2023-03-25T23"], [24, 23])
-    np.testing.assert_array_equal(values.concentration, [[1234.5, 0], [np.nan, 3]])
+    np.testing.assert_array_equal(values.concentration[:, columns], [[1234.5, 0], [np.nan, 3]])
 
 
 @pytest.mark.parametrize(
