@@ -1,24 +1,29 @@
-"""A made-up SQLite station with a year of hourly samples and five million particles, kept between runs."""
+"""Made-up SQLite stations. The one with a year of hourly samples and five million particles is kept between runs."""
 
 import hashlib
 import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 from sqlalchemy import insert, text
 from sqlalchemy.schema import CreateIndex, CreateTable
 
 from benchmarks.data import CACHE_FOLDER
+from benchmarks.stations import configure
 from pollenmon.clock import ManualClock
 from pollenmon.drivers.mock.specimen.morphology import TAXA
 from pollenmon.drivers.mock.specimen.render import Imaging, render_field
+from pollenmon.files import sync
 from pollenmon.monitor.analysis.analyse import analyse_field
 from pollenmon.monitor.analysis.field import Field
 from pollenmon.monitor.analysis.labels import taxa_of
 from pollenmon.monitor.learning.audits import draw_audit
 from pollenmon.monitor.learning.labelling import label_particles
-from pollenmon.monitor.station.configuration.root import parse_configuration
-from pollenmon.monitor.station.context import Station, open_station
+from pollenmon.monitor.station.context import open_station
 from pollenmon.monitor.station.control.models import activate_model, install_model
 from pollenmon.monitor.store.files.models import DEMO_MODEL, load_model
 from pollenmon.monitor.store.measurements import samples as sample_store
@@ -67,16 +72,16 @@ def _newest_sample(station, model):
     return sample, next(iter(saved.values())).name
 
 
-def _sample_rows(station, series_id, model):
-    counts = np.random.default_rng(0).poisson(5, (SAMPLES, len(TAXA))).tolist()
+def _sample_rows(station, series_id, model, hours):
+    counts = np.random.default_rng(0).poisson(5, (hours, len(TAXA))).tolist()
     place = {"station_id": station.id, "series_id": series_id, "flags": [], "models": [model.id], "image_bytes": 1}
     air = {"air_volume_m3": 0.6, "deposit_area_mm2": 6, "collection_efficiency": 1, "framed_area_mm2": 1}
-    for hour, own in enumerate(counts):
+    for hour, own in enumerate(counts, SAMPLES - hours):
         times = {"start": START + hour * HOUR, "end": START + (hour + 1) * HOUR, "finished_at": NOW}
         yield place | air | times | {"key": str(hour), "counts": dict(zip(TAXA, own, strict=True))}
 
 
-def _fill(station):
+def _fill(station, hours):
     model = load_model(DEMO_MODEL)
     activate_model(station, install_model(station, model), "benchmark")
     sample, image = _newest_sample(station, model)
@@ -85,7 +90,7 @@ def _fill(station):
     values = dict.fromkeys(["flow_l_min", "lamp", "focus", "unknown_share", "latency_s", "queued_fields"], 1.0)
     slots = range(slot_of(NOW) - 31 * 86400 // SLOT_S, slot_of(NOW))
     with station.store.write() as db:
-        db.execute(insert(samples), list(_sample_rows(station, sample.series_id, model)))
+        db.execute(insert(samples), list(_sample_rows(station, sample.series_id, model, hours)))
         db.execute(insert(readings), [{"station_id": station.id, "slot": slot, "values": values} for slot in slots])
         db.execute(text(_FIELDS), facts)
         for index in particles.indexes:
@@ -93,22 +98,30 @@ def _fill(station):
         db.execute(text(_PARTICLES), facts | {"taxa": str(list(taxa_of(model))).replace("'", '"')})
         for index in particles.indexes:
             index.create(db)
-        republish(db, range(2, SAMPLES + 2), "volume")
+        republish(db, range(2, hours + 2), "volume")
     label_particles(station, draw_audit(station, 2000, 7, "benchmark", seed=0)[:1900], None, "benchmark")
 
 
-def crowded_station() -> Station:
-    """Made again when the tables or the shipped model have changed."""
+def made_up_station(folder: Path, hours: int) -> Path:
+    """The configuration of a station with this many hourly samples before `NOW`."""
+    config = configure(folder)
+    with open_station(config, ManualClock(NOW)) as station:
+        _fill(station, hours)
+    return config
+
+
+@contextmanager
+def crowded_station() -> Iterator[Path]:
+    """The configuration of a copy, free to be changed. The original is made again for new tables or a new model."""
     tables = all_tables().sorted_tables
-    schema = sorted(str(CreateTable(t)) for t in tables) + sorted(
-        str(CreateIndex(i)) for t in tables for i in t.indexes
-    )
+    schema = [*map(CreateTable, tables), *(CreateIndex(index) for table in tables for index in table.indexes)]
+    recipe = "".join(sorted(map(str, schema))).encode() + DEMO_MODEL.read_bytes() + Path(__file__).read_bytes()
     folder = CACHE_FOLDER / "crowded-station"
-    made = folder / hashlib.sha256("".join(schema).encode() + DEMO_MODEL.read_bytes()).hexdigest()
-    if not made.exists():
+    if not (made := folder / hashlib.sha256(recipe).hexdigest()).exists():
         shutil.rmtree(folder, ignore_errors=True)
-    station = open_station(parse_configuration({}, folder / "station.toml"), ManualClock(NOW))
-    if not made.exists():
-        _fill(station)
+        made_up_station(folder, SAMPLES)
         made.touch()
-    return station
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(folder, Path(scratch, "station"))
+        sync(copy / "data" / "pollenmon.sqlite")  # Or the first commit would wait for all of it.
+        yield copy / "station.toml"

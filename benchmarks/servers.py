@@ -11,19 +11,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pollenmon.clock import Clock
+
 
 def _empty() -> dict[str, str]:
     return {}
 
 
-def _serve(listener: socket.socket, config: Path | None) -> None:
+def _serve(listener: socket.socket, config: Path | None, clock: Clock | None) -> None:
     import uvicorn
     from fastapi import FastAPI
 
     from pollenmon.api.web.app import create_app
     from pollenmon.monitor.station.context import open_station
 
-    app = FastAPI() if config is None else create_app(open_station(config))
+    app = FastAPI() if config is None else create_app(open_station(config, clock))
     if config is None:
         app.get("/empty")(_empty)
     uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_keep_alive=600)).run([listener])
@@ -32,14 +34,21 @@ def _serve(listener: socket.socket, config: Path | None) -> None:
 @dataclass(frozen=True)
 class Server:
     link: http.client.HTTPConnection
+    headers: dict[str, str]
+
+    def ask(self, method: str, path: str, body: bytes | dict[str, Any] | None = None) -> http.client.HTTPResponse:
+        """The caller reads the answer to its end."""
+        if isinstance(body, dict):
+            self.link.request(method, path, json.dumps(body), self.headers | {"Content-Type": "application/json"})
+        else:
+            self.link.request(method, path, body, self.headers)
+        answer = self.link.getresponse()
+        if answer.status >= 300:
+            raise RuntimeError(f"{path} gave {answer.status}: {answer.read()!r}")
+        return answer
 
     def get(self, path: str) -> bytes:
-        self.link.request("GET", path)
-        answer = self.link.getresponse()
-        body = answer.read()
-        if answer.status != 200:
-            raise RuntimeError(f"{path} gave {answer.status}: {body!r}")
-        return body
+        return self.ask("GET", path).read()
 
     def all_items(self, path: str | None) -> list[Any]:
         items = []
@@ -50,16 +59,16 @@ class Server:
 
 
 @contextmanager
-def serving(config: Path | None) -> Iterator[Server]:
+def serving(config: Path | None, clock: Clock | None = None, token: str | None = None) -> Iterator[Server]:
     """A station's API on loopback. With no station, a bare FastAPI with the synchronous route /empty."""
     with socket.socket(proto=socket.IPPROTO_TCP) as listener:
         listener.bind(("127.0.0.1", 0))
         listener.listen()
-        process = multiprocessing.get_context("spawn").Process(target=_serve, args=(listener, config), daemon=True)
+        process = multiprocessing.get_context("spawn").Process(target=_serve, args=(listener, config, clock))
         process.start()
         link = http.client.HTTPConnection(*listener.getsockname(), timeout=120)
         try:
-            yield Server(link)
+            yield Server(link, {"Authorization": f"Bearer {token}"} if token else {})
         finally:
             link.close()
             process.terminate()

@@ -1,12 +1,17 @@
 """Timings that are compared within one run."""
 
+import statistics
 import subprocess
 import sys
+import threading
 import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 
+import psutil
 from threadpoolctl import threadpool_limits
 
 
@@ -20,25 +25,92 @@ class Row:
     met: bool | None = None
 
 
+def _timed(work: Callable[[], object], clock: Callable[[], float]) -> float:
+    began_s = clock()
+    work()
+    return clock() - began_s
+
+
 def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
     """The least CPU time of a few runs on one thread. The caller compiles its kernels first."""
-    times = []
     with threadpool_limits(1):
-        for _ in range(repeats):
-            start = time.process_time()
-            work()
-            times.append(time.process_time() - start)
-    return min(times)
+        return min(_timed(work, time.process_time) for _ in range(repeats))
+
+
+def clock_seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The least wall time of a few runs, for work that other processes do."""
+    return min(_timed(work, time.perf_counter) for _ in range(repeats))
+
+
+def _python(*arguments: object) -> str:
+    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise RuntimeError(f"{arguments[:6]} failed: {done.stderr[-2000:]}")
+    return done.stdout
 
 
 def wall_seconds(*arguments: object, repeats: int = 3) -> float:
-    """The least wall time of a few runs of a new Python process with these arguments."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
-        times.append(time.perf_counter() - start)
-    return min(times)
+    """Of a new Python process with these arguments."""
+    return clock_seconds(lambda: _python(*arguments), repeats)
+
+
+@contextmanager
+def watching(probe: Callable[[], float]) -> Iterator[list[float]]:
+    """What a thread reads again and again during the block."""
+    readings, done = [], threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.05):
+            readings.append(probe())
+
+    with ThreadPoolExecutor(1) as thread:
+        watched = thread.submit(watch)
+        try:
+            yield readings
+        finally:
+            done.set()
+        watched.result()
+
+
+def _resident_mb(process: psutil.Process) -> float:
+    try:
+        return process.memory_info().rss / 1e6
+    except psutil.NoSuchProcess:
+        return 0.0
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    peak_mb: float
+    """Resident, of the largest of its processes."""
+    output: str
+
+
+def command(*arguments: object) -> Run:
+    """`pollenmon` with these arguments, once, by the clock on the wall."""
+    own = psutil.Process()
+    before = set(own.children(recursive=True))
+    with watching(lambda: max(map(_resident_mb, set(own.children(recursive=True)) - before), default=0)) as sizes:
+        began_s, output = time.perf_counter(), _python("-m", "pollenmon", *arguments)
+        seconds = time.perf_counter() - began_s
+    return Run(seconds, max(sizes), output)
+
+
+def growth(work: str, small: Run, large: Run, *, streams: bool = True) -> Row:
+    """`large` had ten times the input. Within a quarter more, memory counts as the same."""
+    slower, larger = large.seconds / small.seconds, large.peak_mb / small.peak_mb
+    measured = f"{large.seconds:.1f} s, {slower:.1f}× a tenth of it; {large.peak_mb:.0f} MB, {larger:.2f}×"
+    met = slower <= 11 and (larger <= 1.25 or not streams)
+    return Row(work, measured, "about 10× at most" + ", no more memory" * streams, met)
+
+
+def spread(work: str, seconds: Mapping[str, float]) -> Row:
+    """Many timings in one row. All of them go to standard error."""
+    ranked = [f"`{name}` {1e3 * seconds[name]:.0f} ms" for name in sorted(seconds, key=seconds.get, reverse=True)]
+    print(*ranked, sep="\n", file=sys.stderr)
+    median_ms = 1e3 * statistics.median(seconds.values())
+    return Row(f"{len(seconds)} {work}", f"median {median_ms:.0f} ms; slowest {', '.join(ranked[:4])}", "")
 
 
 def peak_bytes(work: Callable[[], object]) -> int:

@@ -1,15 +1,21 @@
-"""The dashboard's pages with five million particles stored: the CPU time of all the data that each asks for."""
+"""The dashboard's pages: the time to fetch all the data that each asks for, one request after another."""
 
+import sys
+import tempfile
+from dataclasses import replace
 from datetime import timedelta
+from pathlib import Path
 
-from fastapi.testclient import TestClient
-
-from benchmarks.crowded_station import NOW, PER_SAMPLE, SAMPLES, crowded_station
-from benchmarks.timing import Row, cpu_seconds, print_rows
-from pollenmon.api.web.app import create_app
-from pollenmon.monitor.access.accounts import Accounts
+from benchmarks.crowded_station import NOW, PER_SAMPLE, SAMPLES, crowded_station, made_up_station
+from benchmarks.servers import serving
+from benchmarks.stations import another_writer, configure, longest_wait, operator_token
+from benchmarks.timing import Row, clock_seconds, command, print_rows, spread
+from pollenmon.clock import ManualClock
+from pollenmon.monitor.store.database import open_store
+from tests.monitor.store.databases import postgres_server
 
 TARGET_MS = 200
+_TARGET = f"under {TARGET_MS} ms"
 _FRAME = ["stations", "health"]
 
 
@@ -29,8 +35,8 @@ PAGES = {
     ],
     "Health, a month of readings": ["health/readings?hours=720", "events?limit=15"],
     "Review, the most doubtful": _gallery(),
-    "Review, one taxon far down the list": _gallery("label=betula&after=2500000"),
-    "Review, one sample": _gallery("sample=4000"),
+    "Review, one taxon far down the list": _gallery("label=betula&after={grain}"),
+    "Review, one sample": _gallery("sample={sample}"),
     "Review, already labelled": _gallery("state=labelled"),
     "Review, a label that nothing has": _gallery("label=unclassified"),
     "Review, one grain": [
@@ -46,29 +52,43 @@ PAGES = {
 }
 
 
-def measure() -> list[Row]:
-    with crowded_station() as station:
-        accounts = Accounts(station.data_dir)
-        accounts.path.unlink(missing_ok=True)
-        headers = {"Authorization": f"Bearer {accounts.add_token('benchmark')}"}
-        with TestClient(create_app(station), base_url="http://localhost/api/v1", headers=headers) as client:
+def _seconds(config: Path, hours: int) -> dict[str, float]:
+    middle = {"sample": hours // 2, "grain": hours * PER_SAMPLE // 2}
+    with serving(config, ManualClock(NOW), operator_token(config)) as server:
 
-            def row(work: str, action: object) -> Row:
-                ms = 1000 * cpu_seconds(action)
-                return Row(work, f"{ms:.0f} ms", f"under {TARGET_MS} ms", ms < TARGET_MS)
+        def fetching(paths: list[str]) -> float:
+            return clock_seconds(lambda: [server.get(f"/api/v1/{path.format(**middle)}") for path in paths], 3)
 
-            def reading(paths: list[str]) -> object:
-                return lambda: [client.get(path).raise_for_status() for path in paths]
+        pages = {name: fetching(_FRAME + paths) for name, paths in PAGES.items()}
+        return pages | {"a gallery's picture": fetching(["grains/1/picture"])}
 
-            def relabel_and_undo() -> None:
-                edit = client.post("labels", json={"grains": [2_000_000], "label": "alnus"}).raise_for_status().json()
-                client.post(f"labels/{edit['id']}/undo").raise_for_status()
 
-            size = f"{SAMPLES * PER_SAMPLE / 1e6:.0f} million particles"
-            rows = [row(f"Page with {size}: {name}", reading(_FRAME + paths)) for name, paths in PAGES.items()]
-            rows.append(row("A gallery's picture", reading(["grains/1/picture"])))
-            return [*rows, row(f"Relabel a grain and undo it, with {size}", relabel_and_undo)]
+def _on_postgres(hours: int) -> list[Row]:
+    """The station moves there as a user's would."""
+    with tempfile.TemporaryDirectory() as name, postgres_server() as server, server.database() as url:
+        config, file = configure(Path(name, "moved"), url), Path(name, "backup.zip")
+        command("backup", file, "--config", made_up_station(Path(name, "alone"), hours))
+        with another_writer(config) as waits:
+            moved = command("restore", file, "--config", config)
+        with open_store(url) as store, store.write() as db:
+            db.exec_driver_sql("ANALYZE")  # This server does not do it by itself.
+        seconds, size = _seconds(config, hours), f"{hours * PER_SAMPLE:,} particles"
+    pages = spread(f"pages on PostgreSQL with {size}", seconds)
+    return [
+        replace(pages, target=_TARGET, met=1000 * max(seconds.values()) < TARGET_MS),
+        longest_wait(f"the `restore` of {moved.seconds:.0f} s that took them there", waits),
+    ]
+
+
+def measure(hours_on_postgres: int = SAMPLES // 10) -> list[Row]:
+    with crowded_station() as config:
+        milliseconds = {name: 1000 * seconds for name, seconds in _seconds(config, SAMPLES).items()}
+    size = f"{SAMPLES * PER_SAMPLE / 1e6:.0f} million particles"
+    rows = [
+        Row(f"Page with {size}: {name}", f"{ms:.0f} ms", _TARGET, ms < TARGET_MS) for name, ms in milliseconds.items()
+    ]
+    return [*rows, *_on_postgres(hours_on_postgres)]
 
 
 if __name__ == "__main__":
-    print_rows(measure())
+    print_rows(measure(*map(int, sys.argv[1:])))

@@ -1,13 +1,14 @@
 """The API over HTTP on SQLite, with ten years of made-up hourly counts for 30 taxa."""
 
 import tempfile
-import time
 from pathlib import Path
 
 from benchmarks.servers import Server, requests_per_second, serving
-from benchmarks.timing import Row, print_rows
+from benchmarks.stations import configure
+from benchmarks.timing import Row, clock_seconds, print_rows
 from pollenmon.monitor.station.context import open_station
 from pollenmon.taxa import TAXA
+from tests.monitor.exchange.places import EBAS, PLACE
 from tests.monitor.store.filling import HOUR, START, fill_hours
 
 TEN_YEARS, THIRTY_TAXA = 3653 * 24, list(TAXA)[:30]
@@ -18,25 +19,18 @@ AS_FAST = 0.9
 
 def filled_station(folder: Path, hours: int, code: str = "station", database_url: str | None = None) -> Path:
     """The configuration of a station with this many hours before `START`."""
-    folder.mkdir()
-    database = f'[database]\nurl = "{database_url}"\n' if database_url else ""
-    (folder / "station.toml").write_text(f'[station]\nid = "{code}"\ntimezone = "Europe/Zurich"\n{database}')
-    with open_station(folder) as station:
+    config = configure(folder, database_url, station={"id": code, "timezone": "Europe/Zurich", **PLACE}, ebas=EBAS)
+    with open_station(config) as station:
         fill_hours(station.store, code, START - hours * HOUR, hours, THIRTY_TAXA)
-    return folder / "station.toml"
+    return config
 
 
 def _all_pages(server: Server, work: str, query: str, expected: int, limit_ms: float) -> Row:
-    times = []
-    for _ in range(7):
-        start = time.perf_counter()
-        items = server.all_items(f"/api/v1/concentrations?taxon=betula&{query}")
-        times.append((time.perf_counter() - start) * 1000)
-        if len(items) != expected:
-            raise RuntimeError(f"{query} gave {len(items)} values, not {expected}")
-    return Row(
-        f"{work}, all pages fetched and parsed", f"{min(times):.0f} ms", f"< {limit_ms} ms", min(times) < limit_ms
-    )
+    path = f"/api/v1/concentrations?taxon=betula&{query}"
+    if (count := len(server.all_items(path))) != expected:
+        raise RuntimeError(f"{query} gave {count} values, not {expected}")
+    ms = 1000 * clock_seconds(lambda: server.all_items(path), 6)
+    return Row(f"{work}, all pages fetched and parsed", f"{ms:.0f} ms", f"< {limit_ms} ms", ms < limit_ms)
 
 
 def measure() -> list[Row]:
