@@ -2,16 +2,24 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Self
 
 from pollenmon.clock import Clock, SteppedClock, SystemClock
+from pollenmon.errors import NotFoundError
 from pollenmon.monitor.station.configuration.root import Configuration, load_configuration
 from pollenmon.monitor.station.status import Report
 from pollenmon.monitor.store.database import DatabaseUnavailableError, Store, open_store
 from pollenmon.monitor.store.values.series import Series
-from pollenmon.monitor.store.values.stations import StationFacts, register_station, registered_id
+from pollenmon.monitor.store.values.stations import (
+    StationFacts,
+    list_stations,
+    register_station,
+    registered_id,
+    station_id_of,
+)
 
 
 def station_clock(config: Configuration) -> Clock:
@@ -78,6 +86,9 @@ class Station:
         place = self.config.station.model_dump(exclude={"id", "data_dir"})
         facts = StationFacts(self.code, **place, simulated=self.config.simulated, measurement=self.config.measurement)
         with self.store.read() as db:
+            # Otherwise a network's server would add a station that never runs, or reset the settings of one.
+            if self.config.is_bare and not self.store.is_sqlite and list_stations(db):
+                return station_id_of(db, self.code)
             known = registered_id(db, facts)
         if known:
             return known
@@ -97,5 +108,6 @@ class Station:
 def open_station(config: Path | Configuration, clock: Clock | None = None) -> Station:
     """With its database ready. Use it in a `with` block, or close it."""
     station = Station(load_configuration(config) if isinstance(config, Path) else config, clock)
-    station.prepare()
+    with suppress(NotFoundError):  # A network's server is no station itself, and reads the others.
+        station.prepare()
     return station

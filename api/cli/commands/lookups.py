@@ -35,9 +35,10 @@ def taxa(
 @app.command(rich_help_panel="Data")
 def stations(config: Config = DEFAULT_CONFIG, json: Json = False) -> None:
     """List the database's stations and their series."""
+    from pollenmon.monitor.station.context import open_station
     from pollenmon.monitor.store.values.listings import describe_stations
 
-    with open_series(config, None, None) as (_, db, _):
+    with open_station(config) as local, local.store.read() as db:
         listed = describe_stations(db)
     if json:
         print_json({"items": listed})

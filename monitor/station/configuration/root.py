@@ -68,6 +68,13 @@ class Configuration(Section):
         return bool(self.microscope or self.folder)
 
     @property
+    def is_bare(self) -> bool:
+        """Whether it says nothing about a station of its own."""
+        return not (
+            self.has_source or self.station.model_fields_set - {"data_dir"} or self.measurement.model_fields_set
+        )
+
+    @property
     def simulated(self) -> bool:
         return any(device and device.simulated for device in (self.microscope, self.trap))
 

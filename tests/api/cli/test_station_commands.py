@@ -7,6 +7,8 @@ from pathlib import Path
 
 from benchmarks.endurance.running import Command
 from benchmarks.waiting import wait_until
+from pollenmon.monitor.store.database import open_store
+from tests.monitor.store.filling import add_station
 
 
 def birch(command):
@@ -55,3 +57,12 @@ def test_serve_answers_without_measuring_and_a_taken_port_is_named(tmp_path, cli
         assert server.get("/api/v1/current")["values"] == []
         assert "cannot listen on" in cli("serve", "--config", config, "--port", server.address().rpartition(":")[2]).err
         assert server.stop() == 0
+
+
+def test_a_networks_server_adds_no_station_of_its_own(tmp_path, cli, postgres):
+    with postgres.database() as url, open_store(url) as store:
+        add_station(store, "basel")
+        (config := tmp_path / "station.toml").write_text(f'[database]\nurl = "{url}"\n')
+        assert cli("current", "--config", config, "--station", "basel", "--json").json["station"] == "basel"
+        assert "name one such as basel" in cli("current", "--config", config).err
+        assert [one["id"] for one in cli("stations", "--config", config, "--json").json["items"]] == ["basel"]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from pollenmon.monitor.recognition.frames import Rectangle
 from pollenmon.monitor.station.configuration.root import parse_configuration
 from pollenmon.monitor.station.context import open_station
 from pollenmon.monitor.station.dispatch.ledger import Ledger
@@ -15,6 +16,8 @@ from pollenmon.monitor.store.measurements import samples
 from pollenmon.monitor.store.operation.events import latest_events
 from tests.monitor.station.spooling.filling import FIELD, spool_sample, started
 from tests.monitor.store.filling import TAXA, field_result, read
+
+TWO_GRAINS = replace(field_result({"betula": 2}), frame=Rectangle(0, 0, 500, 500))
 
 
 @pytest.fixture
@@ -37,7 +40,7 @@ def work(station, spool, failing=()):
         if job.number in failing:
             ledger.fail(job, "poison", final=False)
         else:
-            ledger.record(job, Analysed(field_result({"betula": 2}), {}), TAXA)
+            ledger.record(job, Analysed(TWO_GRAINS, {}), TAXA)
     ledger.finish_ready()
     return ledger
 
