@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from pollenmon.errors import InputError
 from pollenmon.monitor.recognition.padding import without_padding
 from pollenmon.monitor.stacks.reading import ReadOptions, read_stack
 from pollenmon.monitor.training.reference import Example
@@ -14,6 +15,14 @@ from pollenmon.work import Result, Workers
 def stack_of(example: Example, reading: ReadOptions) -> Stack:
     source = example.source
     return without_padding(read_stack(source, reading) if isinstance(source, Path) else source)
+
+
+def _loaded(example: Example, reading: ReadOptions) -> Example:
+    """One that cannot be read goes as it is and fails in the job, which may do without it."""
+    try:
+        return replace(example, source=stack_of(example, reading), name=example.title)
+    except InputError:
+        return example
 
 
 def map_examples(
@@ -28,7 +37,6 @@ def map_examples(
     if workers.share_files:
         return workers.map(stage, function, examples, size)
     batches = (
-        [replace(one, source=stack_of(one, reading), name=one.title) for one in examples[start : start + size]]
-        for start in range(0, len(examples), size)
+        [_loaded(one, reading) for one in examples[start : start + size]] for start in range(0, len(examples), size)
     )
     return workers.map_batches(stage, function, batches, len(examples))
