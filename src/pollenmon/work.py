@@ -6,6 +6,8 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 from dataclasses import dataclass
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from pollenmon.pool import usable_cores
 from pollenmon.progress import Progress, no_progress
 
@@ -15,6 +17,12 @@ Result = TypeVar("Result")
 
 def _each(function: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:
     return [function(item) for item in batch]
+
+
+def _each_here(function: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:
+    """On one thread, as in a worker. BLAS's others would mostly spin, and wait long for a core that is busy."""
+    with threadpool_limits(1):
+        return _each(function, batch)
 
 
 @dataclass(frozen=True)
@@ -46,7 +54,7 @@ class Workers:
 
     def _results(self, function: Callable[[Item], Result], batches: Iterable[Sequence[Item]]) -> Iterator[list[Result]]:
         if self.executor is None:
-            yield from (_each(function, batch) for batch in batches)
+            yield from (_each_here(function, batch) for batch in batches)
             return
         waiting: deque[Future[list[Result]]] = deque()
         try:
