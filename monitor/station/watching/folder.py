@@ -1,5 +1,6 @@
 """A source that takes sample folders as another program finishes them. It only ever reads the watched folder."""
 
+from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -32,14 +33,11 @@ class _Waiting:
     spooled: set[int] = field(default_factory=set)
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Taken:
     folder: Path
     written_ns: int
     facts: SampleFacts
-    origin: str | None = None
-    """Known if this run took it."""
-    recorded: bool = False
 
 
 class WatchedFolder:
@@ -49,6 +47,8 @@ class WatchedFolder:
         self._reasons = Reasons(station.data_dir / "set-aside-reasons", settings.path)
         self._waiting: dict[Path, _Waiting] = {}
         self._taken: dict[str, _Taken] = {}
+        self._to_record: deque[tuple[SampleFacts, str | None]] = deque()
+        """What each sample.toml said, in order, with the origin of a sample that this run took."""
         self._begun = {sample.started.key for sample in spool.samples() if sample.finished is None}
         self._next_look_s = 0.0
         self._closed = False
@@ -89,8 +89,8 @@ class WatchedFolder:
             if not self._recognise(folder, present[folder]):
                 self._waiting[folder] = _Waiting(fingerprint(folder), monotonic())
         self._finish_abandoned()
-        for taken in self._taken.values():
-            taken.recorded = taken.recorded or self._records.follow(taken.facts, taken.origin)
+        while self._to_record and self._records.follow(*self._to_record[0]):
+            self._to_record.popleft()
         for folder in sorted(self._waiting):
             if not self._closed and self._try(folder, present[folder]):
                 del self._waiting[folder]
@@ -117,7 +117,7 @@ class WatchedFolder:
                 and self._records.is_taken(key)
                 and self._records.belongs_to(key, folder, refused)
             ):
-                self._taken[key] = _Taken(folder, written_ns, facts)
+                self._note(_Taken(folder, written_ns, facts), None)
                 if refused:
                     self._reasons.write(folder, [], counted=True)
                 return True
@@ -135,14 +135,18 @@ class WatchedFolder:
         try:
             sample = read_sample_folder(folder)
             self._check_interval(sample.facts)
-            taken = _Taken(folder, written_ns, sample.facts, origin_of(sample))
+            origin = origin_of(sample)
             if is_whole := self._take(sample, waiting, patient=unchanged_s < self._settings.patience_s):
-                self._taken[sample_key(sample.facts)] = taken
+                self._note(_Taken(folder, written_ns, sample.facts), origin)
         except (InputError, ConflictError, MissingExtraError, OSError) as error:
             self._reasons.write(folder, [str(error)], counted=False)
             waiting.next_try_s = now_s + _RETRY_S
             return False
         return is_whole
+
+    def _note(self, taken: _Taken, origin: str | None) -> None:
+        self._taken[sample_key(taken.facts)] = taken
+        self._to_record.append((taken.facts, origin))
 
     def _check_interval(self, facts: SampleFacts) -> None:
         if facts.end > self._clock.now() + _FUTURE and not facts.simulated:

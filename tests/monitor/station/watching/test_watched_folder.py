@@ -138,7 +138,6 @@ def test_a_sample_toml_that_is_put_right_revises_its_sample(tmp_path, inbox):
     folder = deliver(inbox / "sample", 0)
     with running_station(tmp_path, base=STATION) as station:
         first = final_values(station, 1)[0]["concentration"]
-        wait_until(lambda: all(taken.recorded for taken in station.daemon._source._taken.values()))
         sound = (folder / "sample.toml").read_text()
         (folder / "sample.toml").write_text("a slip")
         set_aside(station, "sample.toml")
