@@ -19,7 +19,7 @@ from pollenmon.drivers.trap import Deposit
 from pollenmon.monitor.aerobiology.intervals import HOUR_US, to_us
 from pollenmon.monitor.aerobiology.means import time_weighted_means
 from pollenmon.monitor.aerobiology.values import Values, counted_cells
-from pollenmon.monitor.analysis.tally import CountedField, SampleFacts, Sighting, tally
+from pollenmon.monitor.analysis.tally import CountedField, Sighting, TallyFacts, tally
 from pollenmon.monitor.recognition.frames import Rectangle
 from pollenmon.monitor.station.configuration.scanning import ScanSettings
 from pollenmon.monitor.station.scanning.grid import field_positions
@@ -49,7 +49,7 @@ def scanned(slide, layout, deposit, modality, key):
         fields.append(CountedField(Rectangle(y, x, y, x).grown(FRAME_UM / 2), True, 0.0, grains))
         seen += len(grains)
         clock.sleep(2 + STACK_S[modality] * len(grains))
-    return tally(fields, TAXA, SampleFacts(deposit.air_volume_m3, layout.deposit_area_mm2))
+    return tally(fields, TAXA, TallyFacts(deposit.air_volume_m3, layout.deposit_area_mm2))
 
 
 def one_day(seed, modality):

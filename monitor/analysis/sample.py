@@ -12,9 +12,9 @@ from pollenmon.monitor.analysis.labels import taxa_of
 from pollenmon.monitor.analysis.tally import (
     AREA_EXCEEDS_DEPOSIT,
     CountedField,
-    SampleFacts,
     Sighting,
     Tally,
+    TallyFacts,
     TallyRules,
     analysed_area_mm2,
     tally,
@@ -68,7 +68,7 @@ def count_sample(
     fields = [outcome.field for outcome in outcomes if outcome.field]
     if not fields:
         raise InputError(failures[0])
-    facts = SampleFacts(sample.facts.air_volume_m3, sample.facts.deposit_area_mm2, sample.facts.collection_efficiency)
+    facts = TallyFacts(sample.facts.air_volume_m3, sample.facts.deposit_area_mm2, sample.facts.collection_efficiency)
     counted = tally(fields, taxa_of(model), facts, rules)
     if AREA_EXCEEDS_DEPOSIT in counted.flags:
         raise InputError(

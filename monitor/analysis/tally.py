@@ -66,7 +66,7 @@ class CountedField:
 
 
 @dataclass(frozen=True)
-class SampleFacts:
+class TallyFacts:
     air_volume_m3: float
     deposit_area_mm2: float
     collection_efficiency: float = 1.0
@@ -122,9 +122,7 @@ class Tally(Count):
         return self.others.get(UNKNOWN, 0)
 
 
-def tally(
-    fields: Sequence[Analysed], taxa: Iterable[str], facts: SampleFacts, rules: TallyRules | None = None
-) -> Tally:
+def tally(fields: Sequence[Analysed], taxa: Iterable[str], facts: TallyFacts, rules: TallyRules | None = None) -> Tally:
     """Count each particle once. `fields` are those analysed whole, in scan order; `taxa` those the model knows."""
     rules = rules or TallyRules()
     return with_volume(count_fields(fields, taxa, facts.overloaded, rules), facts, rules)
@@ -149,7 +147,7 @@ def count_fields(fields: Sequence[Analysed], taxa: Iterable[str], overloaded: bo
     return Count(counts, dict(labels), pollen_like, unknown, analysed_area_mm2(fields), flags)
 
 
-def with_volume(count: Count, facts: SampleFacts, rules: TallyRules) -> Tally:
+def with_volume(count: Count, facts: TallyFacts, rules: TallyRules) -> Tally:
     """Flags from an earlier volume give way, so a correction of flow, area or efficiency needs no new count."""
     area_mm2 = min(count.framed_area_mm2, facts.deposit_area_mm2)
     volume_m3 = analysed_volume_m3(facts.air_volume_m3, area_mm2, facts.deposit_area_mm2, facts.collection_efficiency)

@@ -14,8 +14,8 @@ from pollenmon.monitor.aerobiology.values import OVERLOADED, Values, counted_cel
 from pollenmon.monitor.analysis.tally import (
     Count,
     CountedField,
-    SampleFacts,
     Sighting,
+    TallyFacts,
     TallyRules,
     count_fields,
     with_volume,
@@ -118,7 +118,7 @@ def _keep_tallies(
     tallies = []
     for row, count, effect in zip(rows, counts, effects, strict=True):
         least_m3 = series.measurement.min_analysed_volume_m3 * (1 if row["finished_at"] else PROVISIONAL_VOLUME)
-        facts = SampleFacts(
+        facts = TallyFacts(
             row["air_volume_m3"] * effect.flow_factor,
             effect.deposit_area_mm2 or row["deposit_area_mm2"],
             effect.collection_efficiency or row["collection_efficiency"],

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pollenmon.errors import InputError
-from pollenmon.monitor.analysis.tally import CountedField, SampleFacts, Sighting, TallyRules, tally
+from pollenmon.monitor.analysis.tally import CountedField, Sighting, TallyFacts, TallyRules, tally
 from pollenmon.monitor.recognition.frames import Rectangle, counting_frame, union_area_um2
 
-FACTS = SampleFacts(air_volume_m3=0.6, deposit_area_mm2=16)
+FACTS = TallyFacts(air_volume_m3=0.6, deposit_area_mm2=16)
 TAXA = ["betula", "alnus"]
 
 
@@ -35,7 +35,7 @@ def test_the_frame_is_inset_by_half_the_largest_diameter_and_must_exist():
 
 def test_counts_and_volume_follow_the_rules():
     particles = [seen(10, 10), seen(90, 10), seen(200, 10, "unknown"), seen(300, 10, "spore", False)]
-    counted = tally([field(particles), field(left=1000)], TAXA, SampleFacts(0.6, 16, collection_efficiency=0.5))
+    counted = tally([field(particles), field(left=1000)], TAXA, TallyFacts(0.6, 16, collection_efficiency=0.5))
     assert (counted.counts, counted.others) == ({"betula": 2, "alnus": 0}, {"unknown": 1, "spore": 1})
     assert counted.analysed_volume_m3 == pytest.approx(0.6 * 2 / 16 * 0.5)
     assert counted.valid and not counted.flags
@@ -70,7 +70,7 @@ def test_clean_air_is_a_valid_zero_but_no_field_is_not():
 def test_too_little_volume_is_null_unless_the_target_was_reached():
     rules = TallyRules(min_analysed_volume_m3=0.1)
     assert tally([field()], TAXA, FACTS, rules).flags == {"low_volume"}
-    assert tally([field()], TAXA, SampleFacts(0.6, 16, target_reached=True), rules).valid
+    assert tally([field()], TAXA, TallyFacts(0.6, 16, target_reached=True), rules).valid
 
 
 @pytest.mark.parametrize(
@@ -89,8 +89,8 @@ def test_a_crowded_deposit_is_a_valid_lower_bound_unless_that_is_zero():
 
 
 def test_no_more_air_is_analysed_than_was_sampled():
-    assert tally([field()], TAXA, SampleFacts(0.6, 0.9)).analysed_volume_m3 == pytest.approx(0.6)
+    assert tally([field()], TAXA, TallyFacts(0.6, 0.9)).analysed_volume_m3 == pytest.approx(0.6)
 
 
 def test_fields_that_cover_far_more_than_the_deposit_give_no_value():
-    assert [tally([field()], TAXA, SampleFacts(0.6, area_mm2)).valid for area_mm2 in (0.9, 0.6)] == [True, False]
+    assert [tally([field()], TAXA, TallyFacts(0.6, area_mm2)).valid for area_mm2 in (0.9, 0.6)] == [True, False]
