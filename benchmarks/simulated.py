@@ -14,6 +14,8 @@ from pollenmon.progress import no_progress
 CONDITIONS = {
     "confocal": (Imaging(), Variety()),
     "hard": (Imaging(voxel_size_um=(1.2, 0.4, 0.4), brightness=0.15), Variety(variation=2)),
+    "varied": (Imaging(), Variety(variation=2)),
+    "dim": (Imaging(voxel_size_um=(1.2, 0.4, 0.4), brightness=0.15), Variety()),
     "widefield": (Imaging("widefield"), Variety()),
     "station": (Imaging(voxel_size_um=(0.8, 0.4, 0.4)), Variety()),
 }

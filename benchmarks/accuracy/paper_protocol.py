@@ -1,6 +1,7 @@
 """The paper's protocol on simulated grains: 26 taxa, 15 grains each, leave-one-out.
 
-Name any of confocal, hard and widefield; the default is all three. The confusion pictures go to build/benchmarks.
+Name any of confocal, hard and widefield; the default is all three. `varied` and `dim` are the two halves of hard.
+The confusion pictures go to build/benchmarks.
 """
 
 import sys

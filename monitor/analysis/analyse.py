@@ -65,18 +65,22 @@ def _prepared(stack: Stack, model: Model | None) -> Stack:
 def _particles(
     views: list[Seen], frame: Rectangle, model: Model | None, prior: Mapping[str, float] | None
 ) -> tuple[Particle, ...]:
-    """Lobes that are no grains themselves give way to their whole, if that is one."""
+    """Lobes that are not all grains give way to their whole, if that is more like a grain than any of them."""
     particle = cache(partial(_particle, model=model, prior=prior))
 
     def counts(seen: Seen) -> bool:
         return frame.contains(*seen.found.centre_um[1:])
 
-    def is_grain(seen: Seen) -> bool:
+    def misfit(seen: Seen) -> float:
         verdict = particle(seen).verdict
-        return verdict is not None and verdict.pollen
+        return verdict.novelty if verdict and verdict.pollen else np.inf
 
     for whole, parts in lobed(views, 1.15 * SizeRange.of(model).largest_um) if model else ():
-        if any(map(counts, [whole, *parts])) and not any(map(is_grain, parts)) and is_grain(whole):
+        if (
+            any(map(counts, [whole, *parts]))
+            and np.inf in map(misfit, parts)
+            and misfit(whole) < min(map(misfit, parts))
+        ):
             views = [*(seen for seen in views if seen not in parts), whole]
     return tuple(particle(seen) for seen in views if counts(seen))
 

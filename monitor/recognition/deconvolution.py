@@ -19,13 +19,11 @@ _NOISE_PER_SQUARED_FREQUENCY = 1.0
 
 
 def deconvolve(stack: Stack, psf: Stack | None = None) -> Stack:
-    """The stack without its haze, with its background at zero. One that has been through here is left as it is."""
-    if "deconvolved" in stack.notes:
-        return stack
+    """The stack without its haze, with its background at zero."""
     voxels = stack.voxels.astype(np.float32)
     voxels -= np.percentile(voxels[:, ::3, ::3], 5)
     restored = wiener(voxels, stack.spacing_um, stack.optics, psf)
-    return replace(stack, voxels=restored, saturation=None, notes={**stack.notes, "deconvolved": "wiener"})
+    return replace(stack, voxels=restored, saturation=None)
 
 
 def wiener(

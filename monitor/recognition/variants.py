@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pollenmon.monitor.recognition.features.describe import Recipe
 from pollenmon.monitor.recognition.features.volume.body import Body, background_level
@@ -72,10 +73,41 @@ def _folded(stack: Stack, signal: Volume, body: Body, noise: float, rng: np.rand
     return replace(stack, voxels=_with_shot_noise(values, rng.uniform(0.7, 2.5) * noise, rng), voxel_size_um=(*steps,))
 
 
+def _along(stack: Stack, body: Body, direction: NDArray[np.float64]) -> Volume:
+    """How far each voxel lies from the object's centre in this direction, in µm."""
+    places = np.ogrid[tuple(slice(length) for length in stack.voxels.shape)]
+    axes = zip(places, stack.spacing_um, body.centre_um, direction, strict=True)
+    z, y, x = (((place * step - middle) * share).astype(np.float32) for place, step, middle, share in axes)
+    return np.asarray(z + y + x)
+
+
+def _touched(stack: Stack, body: Body, rng: np.random.Generator) -> Stack:
+    """Pressed against its like. In sectioned stacks, all beyond a seam is then cleared, as when it is cut out."""
+    turn = rng.uniform(0, 2 * np.pi)
+    side = np.array([0, np.sin(turn), np.cos(turn)])
+    spread_um = (np.argwhere(body.solid.values) * body.solid.spacing_um + body.solid.corner_um - body.centre_um) @ side
+    reach_um = spread_um.max()
+    shift_um = np.ptp(spread_um) * rng.uniform(0.85, 1.05) * side + [rng.normal(0, 0.1) * body.diameter_um, 0, 0]
+    own = Grid(stack.voxels, np.zeros(3), np.array(stack.spacing_um))
+    both = own.values + rng.uniform(0.5, 1.5) * own.resampled(-shift_um, own.values.shape, own.spacing_um, 0).values
+    if stack.modality != "widefield":
+        both *= _along(stack, body, side) < reach_um * rng.uniform(0.85, 1.1)
+    return replace(stack, voxels=both)
+
+
+def _torn(stack: Stack, body: Body, rng: np.random.Generator) -> Stack:
+    """With a wedge missing, and some of its content lost."""
+    mouth, across = (_along(stack, body, axis) for axis in np.linalg.qr(rng.normal(size=(3, 2)))[0].T)
+    left = np.clip(np.abs(across) - rng.uniform(0.1, 0.5) * mouth + 0.5, 0, 1)
+    depth = body.solid.resampled(np.zeros(3), left.shape, stack.spacing_um, 0.1 * body.diameter_um).values
+    return replace(stack, voxels=stack.voxels * left * (1 - rng.random() * np.clip(6 * (depth - 0.75), 0, 1)))
+
+
 def volume_variants(stack: Stack, body: Body) -> Iterator[Stack]:
     rng, signal = _generator(stack), _above_background(stack)
     noise = _variance_per_gray(signal)
-    yield _coarser(stack, signal, noise, rng)
+    yield _touched(_coarser(stack, signal, noise, rng), body, rng)
+    yield _torn(_coarser(stack, signal, noise, rng), body, rng)
     yield _folded(stack, signal, body, noise, rng)
 
 

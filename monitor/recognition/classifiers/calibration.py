@@ -5,8 +5,6 @@ from scipy import optimize, special
 
 from pollenmon.monitor.recognition.classifiers.common import Floats, Indices
 
-LOST_SHARE = 0.045
-"""Of held-out objects, the share that the limits may call unknown. The final fit has more examples, and loses fewer."""
 _LEAST_LIMIT = 2.0
 """Times a class's median misfit. A tidy reference so loses fewer than its share."""
 SURE_ERROR = 0.003

@@ -7,8 +7,9 @@ import numpy as np
 from pollenmon.monitor.recognition.classifiers.common import Assessment, Floats, squared_distances
 
 KERNEL_SHRINKAGE = 0.85
-KEEN_SHRINKAGE = 0.08
+KEEN_SHRINKAGE = 0.15
 EMBEDDING_LENGTH = 32
+_EASING = 0.33
 
 
 def compressed(features: Floats, median: Floats, width: Floats) -> Floats:
@@ -65,12 +66,14 @@ class Discriminant:
     def misfits(self, standard: Floats) -> Floats:
         """(2, objects, classes): along the directions that part the classes, and in all directions.
 
-        Damage moves an object a little in every direction, whereas another class differs just where classes do. So
-        the first is eased by the second.
+        Damage moves an object in every direction, and away from all classes alike. An object of a missing class differs
+        just where classes do, and lies among them. So the first is eased by the second, and by the next two classes'.
         """
         flat = flattened(np.vstack([standard, self.means]), self.axes, self.variances, KEEN_SHRINKAGE)
         overall = squared_distances(flat[: len(standard)], flat[len(standard) :]) + 1e-3
-        return np.stack([self._distances(standard, self.keen_projection) / overall**0.35, overall])
+        parting = self._distances(standard, self.keen_projection)
+        rivals = np.sort(parting)[:, 1:3].mean(axis=1, keepdims=True) + 1e-3
+        return np.stack([parting / (overall * rivals) ** _EASING, overall])
 
     def assess(self, features: Floats) -> Assessment:
         standard = self.standardised(features)

@@ -16,6 +16,9 @@ from pollenmon.monitor.recognition.classifiers.discriminant import (
 from pollenmon.monitor.recognition.classifiers.scatter import Scatter, scatter_of
 
 SHRINKAGES = (0.03, 0.12, 0.35, 0.65)
+_LOST_SHARES = (0.03, 0.01)
+"""Of held-out objects, the share that each limit may call unknown. They overlap, and the final fit loses fewer."""
+_LOST_VARIANTS = 0.1
 _LANDMARKS = 2000
 _KERNEL_RIDGE = 0.03
 _KERNEL_GAIN = 0.97
@@ -106,15 +109,14 @@ def _cross_validated(data: Labelled) -> tuple[Floats, Floats, Labelled]:
     return opinions[:, :, seen], misfits[:, seen], data.where(seen)
 
 
-def _limits(misfits: Floats, guesses: Indices, data: Labelled) -> Floats:
-    """The more classes there are, the more the directions that part them can show, and the more they are relied on."""
-    reliance = (data.class_count - 1) / (data.class_count + 4)
-    shares = calibration.LOST_SHARE * np.array([reliance, 1 - reliance])
-    examples = np.bincount(data.classes[data.recorded])
-    to_guess = misfits[:, np.arange(len(guesses)), guesses]
-    return np.stack(
-        [calibration.limits(own, guesses, examples, share) for own, share in zip(to_guess, shares, strict=True)]
+def _limits(misfits: Floats, guesses: Indices, held: Labelled, examples: Indices) -> Floats:
+    """A reference of whole, single objects shows less overall misfit than a sample will, so most variants must pass."""
+    own, recorded = misfits[:, np.arange(len(guesses)), guesses], held.recorded
+    parting, overall = (
+        calibration.limits(misfit[recorded], guesses[recorded], examples, share)
+        for misfit, share in zip(own, _LOST_SHARES, strict=True)
     )
+    return np.stack([parting, np.maximum(overall, calibration.limits(own[1], guesses, examples, _LOST_VARIANTS))])
 
 
 def tune(data: Labelled) -> DiscriminantSettings:
@@ -126,5 +128,5 @@ def tune(data: Labelled) -> DiscriminantSettings:
     if loss > _KERNEL_GAIN * trials[best][1] - 0.005:
         blend = np.append(trials[best][0], 0)
     logits = np.tensordot(blend, opinions[best], 1)
-    limits = _limits(misfits[:, held.recorded], logits[held.recorded].argmax(axis=1), data)
+    limits = _limits(misfits, logits.argmax(axis=1), held, np.bincount(data.classes[data.recorded]))
     return DiscriminantSettings(SHRINKAGES[best], blend, limits, calibration.sure_above(logits, held.classes))

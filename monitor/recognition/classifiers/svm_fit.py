@@ -14,6 +14,7 @@ RADII = (1.0, 2.0, 4.0, 8.0, 16.0)
 """In standard deviations of the features."""
 _PENALTY = 1000.0
 """High, for the paper's "thickest hyperplane which separates"."""
+_LOST_SHARE = 0.045
 _TUNING_EXAMPLES = 1000
 _MOST_EXAMPLES = 5000
 """A support vector machine's time grows faster than its examples, so a larger reference is thinned."""
@@ -59,5 +60,5 @@ def tune(data: Labelled) -> SvmSettings:
     trials = {radius: _cross_validated(data, radius) for radius in RADII}
     best = max(RADII, key=lambda radius: (np.mean(trials[radius][0].argmax(axis=1) == classes), radius))
     decisions, distances = trials[best][0], trials[best][1][np.arange(len(classes)), classes]
-    limits = calibration.limits(distances, classes, np.bincount(data.classes), calibration.LOST_SHARE)
+    limits = calibration.limits(distances, classes, np.bincount(data.classes), _LOST_SHARE)
     return SvmSettings(best, calibration.blend(decisions[None], classes)[0], limits)

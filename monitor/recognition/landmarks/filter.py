@@ -120,7 +120,6 @@ class BesselFilter:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
-        arrays = {"dimmest": np.array(cls.dimmest), "centring": np.array(cls.centring), **arrays}
         names = cls._stored_names()
         if any(name not in arrays for name in ("filter_version", *names)):
             raise InputError("this is not a landmark filter")

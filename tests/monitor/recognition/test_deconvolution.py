@@ -49,11 +49,6 @@ def test_a_measured_bead_on_another_grid_serves_in_place_of_wrong_optics(scene, 
     assert likeness(deconvolve(stack, measured).voxels, truth) > 0.8 > likeness(deconvolve(stack).voxels, truth)
 
 
-def test_a_stack_is_deconvolved_once(scene):
-    once = deconvolve(scene[1])
-    assert deconvolve(once) is once
-
-
 @pytest.mark.parametrize(
     ("optics", "bead_shape", "cause"),
     [(Optics(1.4, 1.0, 520), None, "numerical aperture"), (None, (1, 9, 9), "one plane"), (None, (9, 9, 9), "no bead")],

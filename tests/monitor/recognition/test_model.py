@@ -20,6 +20,14 @@ def test_fresh_objects_are_recognised(label, kind):
     assert sum(verdict.probabilities.values()) == pytest.approx(1)
 
 
+def test_a_reference_of_whole_single_objects_also_serves_for_touching_and_torn_ones():
+    z, y, x = np.ix_(*[np.arange(-11, 11, 0.6)] * 3)
+    cut_from_its_neighbour = (shell() + shell(shift=(0, 0, 14))) * (x < 7)
+    torn = shell(3, knobs=3) * (np.abs(y) > 0.15 * (z + x))
+    assert shape_model().judge(recorded(cut_from_its_neighbour)).label == "populus"
+    assert shape_model().judge(recorded(torn)).label == "betula"
+
+
 def test_other_voxels_give_the_same_verdict():
     step = (1.0, 0.5, 0.5)
     assert shape_model().judge(recorded(shell(7, knobs=3, step=step), step=step)).label == "betula"
