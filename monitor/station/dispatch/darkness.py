@@ -13,16 +13,20 @@ DARK_SHARE = 0.7
 """Of the noise under a sound lamp. Noise goes with the root of the light, so at least half of that is gone."""
 MISSING_PARTICLES = 10
 """Empty fields at the end of a scan are no chance if those before them lead one to expect this many particles."""
-_ROWS, _RUN_PIXELS = 32, 128
+_ROWS, _RUN_PIXELS = 64, 16
 
 
 def background_noise(stack: Stack) -> float:
-    """The mean step between neighbouring pixels where no particle lies, in the plane in which that is largest."""
+    """The mean step between neighbouring pixels in the field's darkest tenth, in the plane in which it is largest.
+
+    Any more of a small, crowded field would hold particles, beside whose noise clean air would seem dark.
+    """
     planes, rows, columns = stack.voxels.shape
     run = min(_RUN_PIXELS, columns)
     lines = stack.voxels[:, :: max(rows // _ROWS, 1), : columns // run * run].astype(np.float32)
-    steps = np.abs(np.diff(lines.reshape(planes, -1, run))).mean(axis=2)
-    return float(np.percentile(steps, 25, axis=1).max())
+    runs = lines.reshape(planes, -1, run)
+    darkest = np.argsort(runs.sum(axis=(0, 2)))[: runs.shape[1] // 10 + 1]
+    return float(np.abs(np.diff(runs[:, darkest])).mean(axis=(1, 2)).max())
 
 
 def went_dark(fields: Sequence[tuple[float, int]], lit_noise: float | None) -> bool:

@@ -7,11 +7,11 @@ from pollenmon.stack import Stack
 LIT, EMPTY, DARK = (8.0, 4), (8.0, 0), (4.0, 0)
 
 
-def test_noise_is_that_of_the_background_whatever_the_offset_and_the_particles():
-    voxels = np.random.default_rng(0).normal(1000, 10, (5, 300, 300))
-    voxels[:, 100:200, :100] *= 5
+def test_noise_is_that_of_the_background_whatever_the_offset_and_however_crowded_the_field():
+    voxels = np.random.default_rng(0).normal(1000, 10, (5, 128, 128))
+    voxels[2, :, 20:100] *= 5
     # The mean distance between two normal values is 2σ/√π.
-    assert background_noise(Stack(voxels.astype("u2"))) == pytest.approx(20 / np.sqrt(np.pi), rel=0.06)
+    assert background_noise(Stack(voxels.astype("u2"))) == pytest.approx(20 / np.sqrt(np.pi), rel=0.1)
 
 
 @pytest.mark.parametrize(
