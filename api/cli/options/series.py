@@ -31,7 +31,7 @@ def open_series(
 
     with open_station(config) as local, local.store.write() if write else local.store.read() as db:
         found = (find_series if write or own else series_to_show)(db, station or local.code, series)
-        if not found.stamp and (others := [each.name for each in list_series(db, found.station) if each.stamp]):
+        if not found.stamp and (others := [each.name for each in list_series(db, found.station) if each.has_values]):
             remark(f"The series {found.name} has no values yet. Those that have: {', '.join(others)}.")
         yield local, db, found
 

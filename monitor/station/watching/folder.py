@@ -48,7 +48,7 @@ class WatchedFolder:
         self._waiting: dict[Path, _Waiting] = {}
         self._taken: dict[str, _Taken] = {}
         self._to_record: deque[tuple[SampleFacts, str | None]] = deque()
-        """What each sample.toml said, in order, with the origin of a sample that this run took."""
+        """What each sample.toml said, in order, with the origin of a sample that has none on record."""
         self._begun = {sample.started.key for sample in spool.samples() if sample.finished is None}
         self._next_look_s = 0.0
         self._closed = False
@@ -115,9 +115,10 @@ class WatchedFolder:
             if (
                 key not in self._taken
                 and self._records.is_taken(key)
-                and self._records.belongs_to(key, folder, refused)
+                and self._records.belongs_to(facts, folder, refused)
             ):
-                self._note(_Taken(folder, written_ns, facts), None)
+                origin = None if self._records.has_origin(key) else origin_of(read_sample_folder(folder))
+                self._note(_Taken(folder, written_ns, facts), origin)
                 if refused:
                     self._reasons.write(folder, [], counted=True)
                 return True
@@ -155,7 +156,7 @@ class WatchedFolder:
             if other.facts.start < facts.end and facts.start < other.facts.end:
                 raise InputError(f"the sample's interval overlaps that of {other.folder.name}, which was counted")
         if self._records.is_taken(sample_key(facts)):
-            raise InputError("a sample of this interval was counted before")
+            raise InputError("a sample of this interval was counted before, from other files")
 
     def _fields(self, sample: SampleFolder) -> tuple[list[FieldFile | None], list[str]]:
         """The fields, and what is wrong with files that are not whole. Those keep their place, as None.

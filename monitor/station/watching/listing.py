@@ -46,4 +46,10 @@ def origin_of(sample: SampleFolder) -> str:
     """The same for as long as the sample's fields stay as and where they are, whatever its sample.toml says."""
     fields = set(sample.field_paths)
     own = [file for file in fingerprint(sample.path) if not fields.isdisjoint([Path(file[0]), Path(file[0]).parent])]
-    return hashlib.sha256(ascii(sorted(own)).encode()).hexdigest()[:24]
+    oldest = min(((written_ns, Path(path).name, size) for path, size, written_ns in own), default=None)
+    return "-".join(hashlib.sha256(ascii(part).encode()).hexdigest()[:24] for part in (oldest, sorted(own)))
+
+
+def is_same_scan(origin: str, other: str) -> bool:
+    """By its oldest file, which stays when the folder is renamed or gains files."""
+    return origin.partition("-")[0] == other.partition("-")[0]

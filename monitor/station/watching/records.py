@@ -12,11 +12,12 @@ from pollenmon.monitor.station.control.modes import note
 from pollenmon.monitor.station.source import SampleStarted
 from pollenmon.monitor.station.spooling.shelves import Shelves
 from pollenmon.monitor.station.spooling.spool import Spool
-from pollenmon.monitor.station.watching.listing import origin_of
+from pollenmon.monitor.station.watching.listing import is_same_scan, origin_of
 from pollenmon.monitor.store.measurements.counting import SUPERSEDED
 from pollenmon.monitor.store.measurements.samples import Sample, find_sample, refuse_overlap
 from pollenmon.monitor.store.measurements.statements import Statement, restate, statement_of
-from pollenmon.monitor.store.values.series import list_series
+from pollenmon.monitor.store.operation.events import lock_station
+from pollenmon.monitor.store.values.series import list_series, lock_series
 
 _MEASURES = ("air_volume_m3", "deposit_area_mm2", "collection_efficiency")
 
@@ -38,13 +39,18 @@ class Records:
             return found[0].finished_at is not None
         return Shelves(self._station.data_dir).is_set_aside(self._spool.sample_folder(key))
 
-    def belongs_to(self, key: str, folder: Path, doubted: bool) -> bool:
+    def belongs_to(self, facts: SampleFacts, folder: Path, doubted: bool) -> bool:
         """Whether this folder is the taken sample. Where that is in doubt, it must hold the files that were counted."""
-        if (found := self._find(key)) is None:
+        if (found := self._find(sample_key(facts))) is None or found[1].origin is None:
             return not doubted
-        if doubted or SUPERSEDED in found[1].flags:
-            return found[1].origin == origin_of(read_sample_folder(folder))
-        return True
+        held, counted = found[1], found[1].origin
+        if doubted or SUPERSEDED in held.flags:
+            return counted == origin_of(read_sample_folder(folder))
+        # Another slide that was given this interval by mistake must not revise the sample.
+        return self._stated(held, facts, None) == held or is_same_scan(counted, origin_of(read_sample_folder(folder)))
+
+    def has_origin(self, key: str) -> bool:
+        return bool((found := self._find(key)) and found[1].origin)
 
     def refuse_overlap(self, sample: SampleStarted) -> None:
         with self._station.store.read() as db:
@@ -59,8 +65,10 @@ class Records:
             return False
         if found := self._find(key):
             sample, held = found
-            if (stated := _stated(held, facts, origin)) != held:
+            if (stated := self._stated(held, facts, origin)) != held:
                 with self._station.store.write() as db:
+                    lock_series(db, sample.series_id)
+                    lock_station(db, self._station.id)  # Before the counter, as every writer takes them.
                     self._log(db, key, held, stated, restate(db, sample.id, stated))
         return True
 
@@ -82,10 +90,13 @@ class Records:
         if changes:
             note(db, self._station, "sample_restated", f"Sample {key}: {'; '.join(changes)}", "sample.toml")
 
-
-def _stated(held: Statement, facts: SampleFacts, origin: str | None) -> Statement:
-    """Volumes can be worked out again. Counts cannot, so they stand only while the files are read as they were."""
-    read_as = f"{facts.voxel_size_um} {facts.channel}"
-    flags = {*held.flags} - {SUPERSEDED} if held.read_as in (None, read_as) else {*held.flags, SUPERSEDED}
-    measures = {name: getattr(facts, name) for name in _MEASURES if name in facts.model_fields_set}
-    return replace(held, **measures, origin=held.origin or origin, read_as=held.read_as or read_as, flags=sorted(flags))
+    def _stated(self, held: Statement, facts: SampleFacts, origin: str | None) -> Statement:
+        """Volumes can be worked out again. Counts cannot, so they stand only while the files are read as they were."""
+        read_as = f"{facts.voxel_size_um} {facts.channel}"
+        flags = {*held.flags} - {SUPERSEDED} if held.read_as in (None, read_as) else {*held.flags, SUPERSEDED}
+        measures = {name: getattr(facts, name) for name in _MEASURES if name in facts.model_fields_set}
+        own_efficiency = "collection_efficiency" in measures
+        if held.own_efficiency and not own_efficiency:
+            measures["collection_efficiency"] = self._station.config.measurement.collection_efficiency
+        first = replace(held, origin=held.origin or origin, read_as=held.read_as or read_as)
+        return replace(first, **measures, own_efficiency=own_efficiency, flags=sorted(flags))

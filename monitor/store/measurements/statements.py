@@ -16,6 +16,7 @@ class Statement:
     air_volume_m3: float
     deposit_area_mm2: float
     collection_efficiency: float
+    own_efficiency: bool
     origin: str | None
     read_as: str | None
     flags: list[str]

@@ -43,6 +43,7 @@ samples = Table(
     Column("finished_at", Instant),  # Null while it is provisional.
     Column("image_bytes", BigInteger, nullable=False, default=0),  # Of the images that retention may drop.
     Column("images_dropped", Boolean, nullable=False, default=False),
+    Column("own_efficiency", Boolean, nullable=False, default=False),  # Whether its sample.toml gave the efficiency.
     Column("origin", Text),  # Of a watched folder's sample: a digest of the files that were counted,
     Column("read_as", Text),  # and the voxel size and channel that its sample.toml gave them.
     # Its latest tally.

@@ -45,6 +45,7 @@ series = Table(
     Column("taxa", JSON, nullable=False),  # The order of the cells in its values. It only grows.
     Column("given_sums", JSON, nullable=False),  # Sums that an import brought, which are not computed.
     Column("stamp", BigInteger, nullable=False, default=0),  # Of its latest change.
+    Column("withdrawn", Boolean, nullable=False, default=False),  # Every interval that was imported has been.
     UniqueConstraint("station_id", "name"),
 )
 

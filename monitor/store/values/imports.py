@@ -22,6 +22,7 @@ from pollenmon.monitor.aerobiology.intervals import (
     from_us,
 )
 from pollenmon.monitor.aerobiology.values import VOIDED, Values, given_cells
+from pollenmon.monitor.store.tables.values import published
 from pollenmon.monitor.store.tables.values import series as series_table
 from pollenmon.monitor.store.values import value_rows
 from pollenmon.monitor.store.values.publishing import publish
@@ -68,7 +69,9 @@ def import_values(
         raise ConflictError(f"the series {name} is {kind} and these values are not: name another with --series")
     _check_days(series, start_us, end_us)
     given_sums = sorted({*series.given_sums, *(taxon for taxon in taxa if not is_taxon(taxon))})
-    db.execute(update(series_table).where(series_table.c.id == series.id).values(given_sums=given_sums))
+    db.execute(
+        update(series_table).where(series_table.c.id == series.id).values(given_sums=given_sums, withdrawn=False)
+    )
     totals = np.zeros(3, np.int64)
     for first in range(0, len(order), _ROWS_AT_ONCE):
         rows = slice(first, first + _ROWS_AT_ONCE)
@@ -84,6 +87,8 @@ def withdraw_values(db: Connection, series: Series, start: datetime | None, end:
     for held in stream(db, series, Selection(start=start, end=end), _ROWS_AT_ONCE):
         withdrawn += int(np.count_nonzero(~np.isnan(held.concentration)))
         publish(db, series.id, replace(Values.null(held.start_us, held.end_us, []), flags=[(VOIDED,)] * len(held)))
+    if value_rows.last_interval(db, series.id, SOURCE, published.c.flags != VOIDED) is None:
+        db.execute(update(series_table).where(series_table.c.id == series.id).values(withdrawn=True))
     return withdrawn
 
 

@@ -35,6 +35,11 @@ class Series:
     stamp: int
     """Rises with every change; zero while nothing is published."""
     measurement: MeasurementSettings
+    withdrawn: bool
+
+    @property
+    def has_values(self) -> bool:
+        return bool(self.stamp) and not self.withdrawn
 
     @property
     def taxa(self) -> list[str]:
@@ -59,7 +64,7 @@ _SERIES = select(series, stations.c.code, stations.c.measurement, stations.c.ins
 def _series(row: Row[Any]) -> Series:
     day, measurement = Day(row.zone, row.day_start_hour), MeasurementSettings.model_validate(row.measurement)
     identity = (row.id, row.station_id, row.code, row.name, row.imported, row.simulated)
-    return Series(*identity, day, tuple(row.taxa), tuple(row.given_sums), row.stamp, measurement)
+    return Series(*identity, day, tuple(row.taxa), tuple(row.given_sums), row.stamp, measurement, row.withdrawn)
 
 
 def get_series(db: Connection, series_id: int) -> Series:
@@ -94,7 +99,7 @@ def series_to_show(db: Connection, station: str, name: str | None = None) -> Ser
     found = find_series(db, station, name)
     if name or found.stamp:
         return found
-    filled = {each.name: each for each in list_series(db, station) if each.stamp}
+    filled = {each.name: each for each in list_series(db, station) if each.has_values}
     if not all(each.imported for each in filled.values()):
         return found
     return next(iter(filled.values())) if len(filled) == 1 else filled.get(IMPORTED, found)

@@ -41,6 +41,19 @@ def test_withdrawn_values_are_null_for_readers_and_mirrors_until_imported_again(
         assert not any(item["flags"] for item in all_items(client, "/api/v1/concentrations?series=trap"))
 
 
+def test_a_series_that_was_withdrawn_whole_is_no_default_until_it_is_imported_again(client):
+    client.post("/api/v1/imports", content=TABLE)
+    client.post("/api/v1/imports?series=trap", content=TABLE)
+    for step, shown in (
+        ("/withdraw?series=imported&end=2023-04-02", "imported"),
+        ("/withdraw?series=imported&start=2023-04-02", "trap"),
+        ("/withdraw?series=trap", "instrument"),
+        ("?series=imported", "imported"),
+    ):
+        client.post(f"/api/v1/imports{step}", content=TABLE).raise_for_status()
+        assert client.get("/api/v1/current").json()["series"] == shown
+
+
 def test_only_an_imported_series_is_withdrawn(client, pollenmon):
     client.post("/api/v1/imports?series=trap", content=TABLE)
     assert pollenmon("withdraw", "--series", "trap", "--json").json == {"series": "trap", "withdrawn": 2}

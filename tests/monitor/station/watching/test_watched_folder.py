@@ -160,6 +160,21 @@ def test_a_sample_toml_that_is_put_right_revises_its_sample(tmp_path, inbox):
         published(None, first / 2, first)
 
 
+def test_only_the_counted_slide_revises_its_sample(tmp_path, inbox, source):
+    folder = deliver(inbox / "sample", 0, collection_efficiency=0.5)
+    source()[0].poll()  # It is taken by one run, and made final by the next.
+    with running_station(tmp_path, {"station": {"data_dir": "."}}, base=STATION) as station:
+        first = final_values(station, 1)[0]["concentration"]
+        folder = folder.rename(inbox / "renamed")
+        shutil.copy(folder / "field-0000.ome.tif", folder / "late.ome.tif")
+        rewrite(folder, collection_efficiency=1.0)  # The default, so its line is gone.
+        wait_until(lambda: station.values()[0]["concentration"] == pytest.approx(first / 2), station.values)
+        shutil.rmtree(folder)
+        deliver(inbox / "misdated", 0, air_volume_m3=6)
+        set_aside(station, "counted before, from other files")
+        assert station.values()[0]["concentration"] == pytest.approx(first / 2)
+
+
 def test_a_dead_lamp_is_null_and_a_fault_while_clean_air_is_zero(tmp_path, inbox):
     imagings = (Imaging(voxel_size_um=(0.8, 0.4, 0.4), brightness=brightness) for brightness in (1, 0))
     clean, dark = (render_field([], 2, (20, 448, 448), imaging).stack for imaging in imagings)
