@@ -4,7 +4,9 @@ import html
 import io
 import json
 import re
+import struct
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
@@ -63,16 +65,21 @@ def encode_stack(file: Path | IO[bytes], stack: Stack, *, compress: bool = False
 
 
 def with_notes(content: bytes, notes: Mapping[str, str]) -> bytes:
-    """A file that `encode_stack` wrote, with further notes. Its voxels are not decoded."""
+    """A file that `encode_stack` wrote, with further notes. Its voxels are not decoded.
+
+    A damaged one is given back as it is, for its reader to refuse.
+    """
 
     def noted(annotation: re.Match[str]) -> str:
         own = json.loads(html.unescape(annotation[0]))
         return html.escape(json.dumps(own | {"notes": {**own["notes"], **notes}}), quote=False)
 
-    with io.BytesIO(content) as file, tifffile.TiffFile(file) as tiff:
+    damage = (tifffile.TiffFileError, struct.error, LookupError)
+    with suppress(*damage), io.BytesIO(content) as file, tifffile.TiffFile(file) as tiff:
         description = tiff.pages.first.tags["ImageDescription"]
         description.overwrite(re.sub(f'(?<=<M K="{ANNOTATION_KEY}">)[^<]*', noted, description.value).encode())
         return file.getvalue()
+    return content
 
 
 def write_stack(path: Path, stack: Stack, *, compress: bool = False) -> None:

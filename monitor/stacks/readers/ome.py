@@ -18,17 +18,7 @@ UNITS_UM = {
     "nm": 1e-3,
     "å": 1e-4,
     "inch": 25400.0,
-    **dict.fromkeys(
-        (
-            "µm",
-            "μm",
-            "um",
-            "\\u00b5m",
-            "micron",
-            "microns",
-        ),
-        1.0,
-    ),
+    **dict.fromkeys(("µm", "μm", "um", "\\u00b5m", "micron", "microns"), 1.0),
     **dict.fromkeys(("micrometer", "micrometers", "micrometre", "micrometres"), 1.0),
 }
 _IMMERSION_INDEX = {"Air": 1.0, "Water": 1.333, "WaterDipping": 1.333, "Glycerol": 1.47, "Oil": 1.515}
