@@ -6,7 +6,7 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 from dataclasses import dataclass
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from pollenmon.pool import usable_cores
 from pollenmon.progress import Progress, no_progress
@@ -19,10 +19,13 @@ def _each(function: Callable[[Item], Result], batch: Sequence[Item]) -> list[Res
     return [function(item) for item in batch]
 
 
-def _each_here(function: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:
+def _each_here(function: Callable[[Item], Result], batches: Iterable[Sequence[Item]]) -> Iterator[list[Result]]:
     """On one thread, as in a worker. BLAS's others would mostly spin, and wait long for a core that is busy."""
-    with threadpool_limits(1):
-        return _each(function, batch)
+    libraries = ThreadpoolController()  # Finding them takes longer than a small batch.
+    for batch in batches:
+        with libraries.limit(limits=1):
+            results = _each(function, batch)
+        yield results
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Workers:
 
     def _results(self, function: Callable[[Item], Result], batches: Iterable[Sequence[Item]]) -> Iterator[list[Result]]:
         if self.executor is None:
-            yield from (_each_here(function, batch) for batch in batches)
+            yield from _each_here(function, batches)
             return
         waiting: deque[Future[list[Result]]] = deque()
         try:
