@@ -1,4 +1,4 @@
-"""A running station's dashboard on a free port."""
+"""A station's dashboard on a free port."""
 
 import socket
 import threading
@@ -12,13 +12,13 @@ from tests.monitor.station.harness import running_station
 
 
 @contextmanager
-def running_site(folder, changes):
-    """The harness's station, with its `url`, a `link` that logs in, and the operator's `password`."""
-    with running_station(folder, changes) as site, socket.create_server(("127.0.0.1", 0)) as listener:
+def served(site, app):
+    """Gives what has a `station` its `url`, a `link` that logs in, and the operator's `password`."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
         accounts = Accounts(site.station.data_dir)
         site.url, site.password = f"http://127.0.0.1:{listener.getsockname()[1]}", accounts.add_operator("operator")
         site.link = accounts.login_link(site.url)
-        server = uvicorn.Server(uvicorn.Config(site.client.app, log_config=None, lifespan="off"))
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off"))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
@@ -27,3 +27,9 @@ def running_site(folder, changes):
         finally:
             server.should_exit = True
             thread.join()
+
+
+@contextmanager
+def running_site(folder, changes):
+    with running_station(folder, changes) as site, served(site, site.client.app):
+        yield site

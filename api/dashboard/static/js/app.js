@@ -88,12 +88,15 @@ function App() {
   const id = query.station ?? session.station.id;
   const own = id === session.station.id;
   const unlisted = own ? session.station : { id, name: id, timezone: "UTC" };
-  const station = { ...unlisted, ...stations.data?.items.find((one) => one.id === id), own };
+  const known = stations.data?.items.find((one) => one.id === id);
+  const station = { ...unlisted, ...known, own };
   zone.set(station.timezone);
 
-  const pages = Object.keys(PAGES).filter((name) => own || !PAGES[name].own);
-  const page = pages.includes(asked) ? asked : "now";
-  const listed = pages.filter((name) => name !== "network" || stations.data?.items.length > 1);
+  // A network's server is no station itself.
+  const isHub = own && !known && stations.data?.items.length > 0;
+  const pages = isHub ? ["network"] : Object.keys(PAGES).filter((name) => own || !PAGES[name].own);
+  const page = pages.includes(asked) ? asked : pages[0];
+  const listed = pages.filter((name) => name !== "network" || isHub || stations.data?.items.length > 1);
   const { title, view, own: internal } = PAGES[page];
   useEffect(() => void (document.title = `${title} · ${station.name}`), [title, station.name]);
   useEffect(() => scrollTo(0, 0), [page, tab]);

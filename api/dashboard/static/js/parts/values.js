@@ -10,7 +10,7 @@ export const interval = ({ lower, upper }) =>
 export const totalOf = (current) => current.groups.find((group) => group.taxon === "total");
 /** An overloaded sample hides some of its grains, so its value is a lower bound. */
 export const reading = (value, flags) =>
-  `${value?.concentration != null && flags.includes("overloaded") ? "≥ " : ""}${amount(value?.concentration)}`;
+  `${value?.concentration != null && flags.includes("overloaded") ? "≥\u00a0" : ""}${amount(value?.concentration)}`;
 
 /** The taxon with the highest load level, or failing that the highest concentration. */
 export function leading(current, levels) {
