@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from pydantic import TypeAdapter
+from sqlalchemy import Connection
 
 from pollenmon.monitor.station.context import Station
 from pollenmon.monitor.station.logs import redact
@@ -12,6 +13,7 @@ from pollenmon.monitor.station.status import Condition, Mode, Report
 from pollenmon.monitor.store.database import DatabaseUnavailableError
 from pollenmon.monitor.store.operation.health import saved_report
 from pollenmon.monitor.store.values.series import find_series
+from pollenmon.monitor.store.values.stations import list_stations
 
 SILENT_AFTER_S = 60.0
 Verdict = Literal["ok", "warning", "fault"]
@@ -65,15 +67,40 @@ def _as_of_now(last: Report | None, simulated: bool) -> Report:
     return _absent(last, simulated, Condition("daemon_stopped", "fault", message, advice))
 
 
+def _stored_report(db: Connection, code: str) -> Report:
+    series = find_series(db, code)
+    saved = saved_report(db, series.station_id)
+    return _as_of_now(saved and report_adapter.validate_python(saved), series.simulated)
+
+
+def _network_report(db: Connection, codes: list[str]) -> Report:
+    reports = {code: _stored_report(db, code) for code in codes}
+    conditions = [
+        replace(condition, message=f"{code}: {condition.message}")
+        for code, report in reports.items()
+        for condition in report.conditions
+    ]
+    running = any(report.running for report in reports.values())
+    simulated = any(report.simulated for report in reports.values())
+    return Report(datetime.now(UTC), "", running, simulated, "running", None, conditions, {})
+
+
 def read_health(station: Station, code: str | None = None) -> Health:
-    """Of this station, or of another in its database. A daemon answers for itself, also with no database."""
+    """Of this station, or of another in its database. A daemon answers for itself, also with no database.
+
+    A network's server is no station itself, and answers with the conditions of all.
+    """
     code = code or station.code
-    if station.live_report and code == station.code:
+    is_own = code == station.code
+    if station.live_report and is_own:
         return _health(code, station.live_report())
     try:
         with station.store.read() as db:
-            series = find_series(db, code)
-            saved = saved_report(db, series.station_id)
+            codes = (
+                [facts.code for facts in list_stations(db).values()]
+                if is_own and not station.config.has_source
+                else [code]
+            )
+            return _health(code, _stored_report(db, code) if code in codes else _network_report(db, codes))
     except DatabaseUnavailableError as error:
         return _health(code, _absent(None, station.config.simulated, database_fault(error)))
-    return _health(code, _as_of_now(saved and report_adapter.validate_python(saved), series.simulated))

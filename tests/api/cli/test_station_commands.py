@@ -64,5 +64,7 @@ def test_a_networks_server_adds_no_station_of_its_own(tmp_path, cli, postgres):
         add_station(store, "basel")
         (config := tmp_path / "station.toml").write_text(f'[database]\nurl = "{url}"\n')
         assert cli("current", "--config", config, "--station", "basel", "--json").json["station"] == "basel"
+        (condition,) = cli("status", "--config", config, "--json").json["conditions"]
+        assert condition["message"] == "basel: The daemon has never run"
         assert "name one such as basel" in cli("current", "--config", config).err
         assert [one["id"] for one in cli("stations", "--config", config, "--json").json["items"]] == ["basel"]
