@@ -14,6 +14,9 @@ from dataclasses import dataclass
 import psutil
 from threadpoolctl import threadpool_limits
 
+ABOUT_TEN = 11
+"""The most that ten times the work may multiply the time by."""
+
 
 @dataclass(frozen=True)
 class Row:
@@ -101,7 +104,7 @@ def growth(work: str, small: Run, large: Run, *, streams: bool = True) -> Row:
     """`large` had ten times the input. Within a quarter more, memory counts as the same."""
     slower, larger = large.seconds / small.seconds, large.peak_mb / small.peak_mb
     measured = f"{large.seconds:.1f} s, {slower:.1f}× a tenth of it; {large.peak_mb:.0f} MB, {larger:.2f}×"
-    met = slower <= 11 and (larger <= 1.25 or not streams)
+    met = slower <= ABOUT_TEN and (larger <= 1.25 or not streams)
     return Row(work, measured, "about 10× at most" + ", no more memory" * streams, met)
 
 

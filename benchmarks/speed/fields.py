@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.baselines.pipeline import features_of_objects
 from benchmarks.data import CACHE_FOLDER
 from benchmarks.field_models import field_model
-from benchmarks.timing import Row, cpu_seconds, peak_bytes, print_rows
+from benchmarks.timing import ABOUT_TEN, Row, cpu_seconds, peak_bytes, print_rows
 from pollenmon.drivers.mock.specimen.debris import draw_debris
 from pollenmon.drivers.mock.specimen.morphology import PAPER_TAXA
 from pollenmon.drivers.mock.specimen.render import Imaging, Slide, render_field
@@ -53,13 +53,18 @@ def ten_grains(model: Model) -> list[Row]:
     ours, baseline = analysis_s(stack, model), cpu_seconds(partial(features_of_objects, stack.voxels), 1)
     memory = 1 + peak_bytes(partial(analyse_field, Field(stacks=(stack,)), model)) / stack.voxels.nbytes
     rate = stack.voxels.size / ours / 1e6
-    crowded = analysis_s(rendered(100, 0), model, 1) / ours
+    crowded = analysis_s(rendered(100, 0), model) / ours
     work = f"Simulated field with {judged} grains, array to verdicts"
     return [
         Row(work, f"{ours * 1e3:.0f} ms, {baseline / ours:.0f}× the baseline", "≥ 5×", baseline / ours >= 5),
         Row("The same, as a rate", f"{rate:.0f} million voxels/s", "≥ 100", rate >= 100),
         Row("The same, peak of allocated memory", f"{memory:.2f}× the stack, itself included", "< 3×", memory < 3),
-        Row("Ten times the grains", f"{crowded:.1f}× the time", "about 10× at most", crowded < 12),
+        Row(
+            "Ten times the grains, many of which then touch",
+            f"{crowded:.1f}× the time",
+            "about 10× at most",
+            crowded <= ABOUT_TEN,
+        ),
     ]
 
 

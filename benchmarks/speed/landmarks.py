@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks.baselines import bessel as plain
-from benchmarks.timing import Row, cpu_seconds, peak_bytes, print_rows
+from benchmarks.timing import ABOUT_TEN, Row, cpu_seconds, peak_bytes, print_rows
 from pollenmon import BesselFilter
 from pollenmon.drivers.mock.specimen.chance import Variety
 from pollenmon.drivers.mock.specimen.render import Imaging, render_particle
@@ -30,7 +30,7 @@ def measure() -> list[Row]:
     slow, fast = cpu_seconds(lambda: theirs.response(new), 2), cpu_seconds(lambda: ours.response(new), 7)
     wall = slow / cpu_seconds(lambda: find_on_wall(ours, Stack(new, PAPER_VOXEL_UM)), 7)
     large = np.tile(new, (1, 2, 5))
-    growth = cpu_seconds(lambda: ours.response(large), 2) / fast
+    growth = cpu_seconds(lambda: ours.response(large), 7) / fast
     return [
         Row(
             "Bessel filter, dense response on 86³ (simulated)",
@@ -45,7 +45,7 @@ def measure() -> list[Row]:
             fit >= 10 and memory < 500,
         ),
         Row("Bessel filter, pores of one grain", f"{wall:.0f}× its speed", "≥ 40×", wall >= 40),
-        Row("Bessel filter, ten times the voxels", f"{growth:.1f}× the time", "about 10×", growth <= 12.5),
+        Row("Bessel filter, ten times the voxels", f"{growth:.1f}× the time", "about 10× at most", growth <= ABOUT_TEN),
     ]
 
 

@@ -18,11 +18,11 @@ SMALL_TABLE = 200
 # A sample, a field and a particle for each published hour, so that the planner meets long tables everywhere.
 _FACTS = [
     """INSERT INTO samples (station_id, series_id, key, start, "end", finished_at, air_volume_m3, deposit_area_mm2,
-        collection_efficiency, flags, target_reached, failed_fields, image_bytes, images_dropped, fields,
-        framed_area_mm2, analysed_area_mm2, analysed_volume_m3, counts, others, pollen_like, unknown_pollen_like,
-        valid, tally_flags, models)
-    SELECT station_id, series_id, start_us, start_us, end_us, end_us, 0.6, 16, 1, '[]', false, 0, 0, false, 1, 1, 1,
-        0.1, '{}', '{}', 1, 0, true, '[]', '[]'
+        collection_efficiency, own_efficiency, flags, target_reached, failed_fields, image_bytes, images_dropped,
+        fields, framed_area_mm2, analysed_area_mm2, analysed_volume_m3, counts, others, pollen_like,
+        unknown_pollen_like, valid, tally_flags, models)
+    SELECT station_id, series_id, start_us, start_us, end_us, end_us, 0.6, 16, 1, false, '[]', false, 0, 0, false,
+        1, 1, 1, 0.1, '{}', '{}', 1, 0, true, '[]', '[]'
     FROM published JOIN series ON series.id = series_id WHERE grid = 'sample' ORDER BY start_us""",
     """INSERT INTO fields (sample_id, number, top_um, left_um, bottom_um, right_um, positioned, coverage)
     SELECT id, 0, 0, 0, 1000, 1000, false, 0 FROM samples""",
