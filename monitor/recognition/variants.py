@@ -4,13 +4,14 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from pollenmon.monitor.recognition.features.describe import Recipe
 from pollenmon.monitor.recognition.features.volume.body import Body, background_level
 from pollenmon.monitor.recognition.features.volume.grid import Grid, Volume
-from pollenmon.monitor.recognition.features.volume.rays import along_rays
+from pollenmon.monitor.recognition.features.volume.rays import values_at
 from pollenmon.stack import Stack
 
 SURVEY_HEIGHT_UM = 10.0
@@ -23,7 +24,7 @@ def _generator(stack: Stack) -> np.random.Generator:
 
 
 def _above_background(stack: Stack) -> Volume:
-    values = stack.voxels.astype(np.float32)
+    values = stack.voxels.astype(np.float32, order="C")
     values -= background_level(values)
     return values
 
@@ -53,23 +54,43 @@ def _coarser(stack: Stack, signal: Volume, noise: float, rng: np.random.Generato
     return replace(stack, voxels=_with_shot_noise(values, noise, rng), voxel_size_um=(*coarse,))
 
 
+@numba.njit(cache=True, fastmath=True, nogil=True)
+def _warp(signal: Volume, frame: Volume, fold: Volume, scales: Volume, folded: Volume) -> None:
+    """Each voxel takes its value from further along the frame's first axis. Places are in radii from the centre."""
+    curl_u, curl_v, flatness, dent_depth, dent_narrowness = fold
+    steps, corner, voxels_per_radius = scales
+    places = np.empty((3, folded[0].size), np.float32)
+    one, middle = np.float32(1), np.float32(0.3)
+    for i in range(folded.shape[0]):
+        z = corner[0] + np.float32(i) * steps[0]
+        for j in range(folded.shape[1]):
+            y = corner[1] + np.float32(j) * steps[1]
+            for k in range(folded.shape[2]):
+                x = corner[2] + np.float32(k) * steps[2]
+                height = frame[0, 0] * z + frame[0, 1] * y + frame[0, 2] * x
+                u = frame[1, 0] * z + frame[1, 1] * y + frame[1, 2] * x
+                v = frame[2, 0] * z + frame[2, 1] * y + frame[2, 2] * x
+                source = (height - curl_u * (u * u - middle) - curl_v * (v * v - middle)) / flatness
+                if source > 0:
+                    source /= one - dent_depth * np.exp(-min((u * u + v * v) * dent_narrowness, np.float32(20)))
+                shift = source - height
+                at = j * folded.shape[2] + k
+                places[0, at] = (z - corner[0] + shift * frame[0, 0]) * voxels_per_radius[0]
+                places[1, at] = (y - corner[1] + shift * frame[0, 1]) * voxels_per_radius[1]
+                places[2, at] = (x - corner[2] + shift * frame[0, 2]) * voxels_per_radius[2]
+        folded[i] = values_at(signal, places).reshape(folded.shape[1:])
+
+
 def _folded(stack: Stack, signal: Volume, body: Body, noise: float, rng: np.random.Generator) -> Stack:
     """Flattened, curled and dented along one random axis, as a soft shell is when it dries; and dimmer."""
     spacing, radius = np.array(stack.spacing_um), body.diameter_um / 2
     steps = np.maximum(spacing, spacing[2] * np.array([2, 1, 1]))
-    shape = np.maximum(np.ceil(signal.shape * spacing / steps).astype(int), 2)
-    axes = [
-        ((np.arange(n) * step - mid) / radius).astype(np.float32)
-        for n, step, mid in zip(shape, steps, body.centre_um, strict=True)
-    ]
-    points = np.stack(np.meshgrid(*axes, indexing="ij", copy=False)).reshape(3, -1)
+    values = np.empty(np.maximum(np.ceil(signal.shape * spacing / steps).astype(int), 2), np.float32)
     frame = np.linalg.qr(rng.normal(size=(3, 3)))[0].astype(np.float32)
-    height, across = frame[0] @ points, np.square(frame[1:] @ points)
-    source = (height - rng.uniform(0, 0.4, 2).astype(np.float32) @ (across - 0.3)) / rng.uniform(0.7, 1)
-    dent = rng.uniform(0, 0.7) * np.exp(-np.minimum(across.sum(axis=0) * rng.uniform(1.5, 4), 20))
-    points += np.outer(frame[0], source + np.maximum(source, 0) * dent / (1 - dent) - height)
-    radii = np.full((1, len(height)), radius, np.float32)
-    values = along_rays(Grid(signal, np.zeros(3), spacing), body.centre_um, points.T, radii).reshape(shape)
+    fold = rng.uniform([0, 0, 0.7, 0, 1.5], [0.4, 0.4, 1, 0.7, 4]).astype(np.float32)
+    _warp(
+        signal, frame, fold, np.array([steps / radius, -body.centre_um / radius, radius / spacing], np.float32), values
+    )
     return replace(stack, voxels=_with_shot_noise(values, rng.uniform(0.7, 2.5) * noise, rng), voxel_size_um=(*steps,))
 
 

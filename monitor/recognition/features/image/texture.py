@@ -1,5 +1,6 @@
 """Gaussian derivatives of a picture, pooled over rings that follow the object's outline."""
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,6 +15,23 @@ _BEARING = np.arctan2(AXIS[:, None], AXIS).ravel() % (2 * np.pi)
 _RING_DEPTHS = np.array([0.15, 0.45, 0.68, 0.84, 0.96, 1.08, 1.18])
 _SCALES = (0.7, 1.3, 2.4, 4.5)
 _SIGNED = 5
+
+
+@numba.njit(cache=True, fastmath=True, nogil=True)
+def _turned(
+    y: Floats, x: Floats, yy: Floats, xy: Floats, xx: Floats, pixels: NDArray[np.intp], sines: Floats, cosines: Floats
+) -> Floats:
+    """From derivatives along y and x to those along and across each pixel's bearing."""
+    maps, two = np.empty((8, len(pixels)), np.float32), np.float32(2)
+    for i in range(len(pixels)):
+        at, sine, cosine = np.uintp(pixels[i]), sines[i], cosines[i]
+        mean, half = (xx[at] + yy[at]) / two, (xx[at] - yy[at]) / two
+        along = half * (cosine * cosine - sine * sine) + two * xy[at] * sine * cosine
+        spread = np.sqrt(half * half + xy[at] * xy[at])
+        maps[0, i], maps[1, i], maps[2, i] = y[at] * sine + x[at] * cosine, mean + along, mean - along
+        maps[3, i], maps[4, i], maps[5, i] = mean + spread, mean - spread, abs(y[at] * cosine - x[at] * sine)
+        maps[6, i], maps[7, i] = np.sqrt(x[at] * x[at] + y[at] * y[at]), spread
+    return maps
 
 
 class Rings:
@@ -39,13 +57,8 @@ class Rings:
         smooth, first, second = gaussian_derivatives(SIDE, sigma)
         flat, sloped, bent = smooth @ plane, first @ plane, second @ plane
         pairs = ((sloped, smooth), (flat, first), (bent, smooth), (sloped, first), (flat, second))
-        y, x, yy, xy, xx = ((rows @ columns.T).ravel()[self.pixels] for rows, columns in pairs)
-        sine, cosine = self._sine, self._cosine
-        mean, half = (xx + yy) / 2, (xx - yy) / 2
-        along = half * (cosine * cosine - sine * sine) + 2 * xy * sine * cosine
-        spread = np.sqrt(half * half + xy * xy)
-        signed = [y * sine + x * cosine, mean + along, mean - along, mean + spread, mean - spread]
-        return np.array([*signed, np.abs(y * cosine - x * sine), np.sqrt(x * x + y * y), spread])
+        y, x, yy, xy, xx = ((rows @ columns.T).ravel() for rows, columns in pairs)
+        return _turned(y, x, yy, xy, xx, self.pixels, self._sine, self._cosine)
 
     def pool_by_sign(self, bank: Floats) -> Floats:
         """Ring means of the maps of every scale, with the positive and the negative parts apart."""

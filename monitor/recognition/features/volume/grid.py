@@ -23,30 +23,56 @@ def _gaussian_rows(first: float, step: float, sigma: float, weights: Volume) -> 
             weights[row, column] /= total
 
 
+@numba.njit(cache=True, nogil=True)
+def _bands(weights: Volume) -> NDArray[np.intp]:
+    """Where each row's weights begin and end."""
+    bands = np.zeros((len(weights), 2), np.intp)
+    for row in range(len(weights)):
+        for column in range(weights.shape[1]):
+            if weights[row, column] != 0:
+                if bands[row, 1] == 0:
+                    bands[row, 0] = column
+                bands[row, 1] = column + 1
+    return bands
+
+
 @numba.njit(cache=True, fastmath=True, nogil=True)
-def _mix_planes_and_rows(z: Volume, y: Volume, source: Volume, plane: Volume, target: Volume) -> None:
-    """The matrix products along z and y, which skip the zeros and keep each plane in the cache."""
-    flat = plane.reshape(-1)
-    for i in range(len(z)):
-        flat[:] = 0
-        for j in range(z.shape[1]):
-            weight = z[i, j]
-            if weight != 0:
-                layer = source[j].reshape(-1)
-                for k in range(len(flat)):
-                    flat[k] += weight * layer[k]
-        for row in range(len(y)):
-            for j in range(y.shape[1]):
-                weight = y[row, j]
-                if weight != 0:
-                    for k in range(plane.shape[1]):
-                        target[i, row, k] += weight * plane[j, k]
+def _mix_rows(weights: Volume, bands: NDArray[np.intp], source: Volume, target: Volume) -> None:
+    """`target = weights @ source` within the bands. Taking four rows at a time spares three passes over the target."""
+    for row in range(len(target)):
+        first, end = bands[row, 0], bands[row, 1]
+        for k in range(target.shape[1]):
+            target[row, k] = 0
+        for j in range(first, end, 4):
+            l, m, n = min(j + 1, end - 1), min(j + 2, end - 1), min(j + 3, end - 1)
+            a, b = weights[row, j], weights[row, l] * np.float32(l > j)
+            c, d = weights[row, m] * np.float32(m > l), weights[row, n] * np.float32(n > m)
+            for k in range(target.shape[1]):
+                target[row, k] += a * source[j, k] + b * source[l, k] + c * source[m, k] + d * source[n, k]
 
 
+@numba.njit(cache=True, nogil=True)
+def _transpose(source: Volume, target: Volume) -> None:
+    for row in range(target.shape[0]):
+        for column in range(target.shape[1]):
+            target[row, column] = source[column, row]
+
+
+@numba.njit(cache=True, nogil=True)
 def _mixed(values: Volume, z: Volume, y: Volume, x: Volume) -> Volume:
-    rows = np.zeros((len(z), len(y), values.shape[2]), np.float32)
-    _mix_planes_and_rows(z, y, values, np.empty(values.shape[1:], np.float32), rows)
-    return (rows.reshape(-1, values.shape[2]) @ x.T).reshape(len(z), len(y), len(x))
+    """The products with a banded matrix along each axis, a plane at a time so that it stays in the cache."""
+    depth, height, width = values.shape
+    mixed = np.empty((len(z), len(y), len(x)), np.float32)
+    plane, rows = np.empty((1, height * width), np.float32), np.empty((len(y), width), np.float32)
+    turned, columns = np.empty((width, len(y)), np.float32), np.empty((len(x), len(y)), np.float32)
+    z_bands, y_bands, x_bands = _bands(z), _bands(y), _bands(x)
+    for i in range(len(z)):
+        _mix_rows(z[i : i + 1], z_bands[i : i + 1], values.reshape(depth, -1), plane)
+        _mix_rows(y, y_bands, plane.reshape(height, width), rows)
+        _transpose(rows, turned)
+        _mix_rows(x, x_bands, turned, columns)
+        _transpose(columns, mixed[i])
+    return mixed
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,9 +56,10 @@ def _edge(gray: Grid, body: Body, guess_um: Volume, step_um: float, reach: float
 def _fitted(radii_um: Volume, weights: Volume, degree: int, stiffness: float, roundness: float) -> Volume:
     """Weighted least squares. Stiffness resists bending, and roundness any departure from a centred sphere."""
     basis, l = harmonics()[: terms(degree)], degrees()[: terms(degree)]
-    weighted = basis * (weights / DIRECTIONS)
+    roots = np.sqrt(weights / DIRECTIONS)
+    weighted = basis * roots  # A product with its own transpose takes half the time of another.
     penalty = stiffness * np.maximum((l - 1) * (l + 2), 0) ** 2 + roundness * (l > 0) + 1e-9
-    return np.linalg.solve(weighted @ basis.T + np.diag(penalty), weighted @ radii_um).astype(np.float32)
+    return np.linalg.solve(weighted @ weighted.T + np.diag(penalty), weighted @ (roots * radii_um)).astype(np.float32)
 
 
 def _radii(coefficients: Volume) -> Volume:

@@ -10,7 +10,8 @@ from pollenmon.errors import InputError
 from pollenmon.monitor.recognition.features.describe import Recipe, describe, likeness_features, locate
 from pollenmon.monitor.recognition.features.volume import sphere
 from pollenmon.monitor.recognition.features.volume.grid import Grid
-from pollenmon.monitor.recognition.features.volume.rays import along_rays
+from pollenmon.monitor.recognition.features.volume.rays import along_rays, values_at
+from pollenmon.monitor.recognition.variants import volume_variants
 from pollenmon.monitor.stacks.reading import ReadOptions, read_stack
 from pollenmon.stack import Stack
 from tests.monitor.recognition.shapes import recorded, shell
@@ -28,11 +29,40 @@ def test_blurring_agrees_with_scipy():
     assert blurred.values == pytest.approx(ndimage.gaussian_filter(values, (1, 2, 2), mode="constant"), abs=1e-3)
 
 
+sides = st.tuples(*[st.integers(1, 14)] * 3)
+
+
+@given(sides, sides, st.floats(-20, 20), st.floats(0.3, 3), st.floats(0.5, 3))
+def test_resampling_is_the_gaussian_mean_around_each_new_voxel(shape, new_shape, corner, step, sigma):
+    values, weights = np.random.default_rng(0).random(shape, np.float32), []
+    for length, count in zip(shape, new_shape, strict=True):
+        offsets = (np.arange(-100, 100) - corner - step * np.arange(count)[:, None]) / sigma
+        bell = np.exp(-0.5 * offsets**2) * (np.abs(offsets) <= 3.5)
+        weights.append((bell / bell.sum(axis=1, keepdims=True))[:, 100 : 100 + length])
+    resampled = Grid(values, np.zeros(3), np.ones(3)).resampled(np.full(3, corner), new_shape, step, sigma)
+    assert resampled.values == pytest.approx(np.einsum("ai,bj,ck,ijk", *weights, values, optimize=True), abs=5e-3)
+
+
+@given(sides)
+def test_samples_agree_with_scipy_inside_and_outside(shape):
+    rng = np.random.default_rng(0)
+    values, places = rng.random(shape, np.float32), rng.uniform(-1, shape, (200, 3)).T.astype(np.float32, order="C")
+    assert values_at(values, places) == pytest.approx(ndimage.map_coordinates(values, places, order=1), abs=1e-5)
+
+
 def test_rays_agree_with_scipy():
     values = np.random.default_rng(0).random((9, 12, 15), np.float32)
     grid, rays = Grid(values, np.ones(3), np.array([1, 0.5, 0.5])), sphere.directions(50)
     expected = ndimage.map_coordinates(values, ((3 + 2 * rays) / grid.spacing_um).T, order=1)
     assert along_rays(grid, np.full(3, 4.0), rays, np.full((1, 50), 2.0))[0] == pytest.approx(expected, abs=1e-5)
+
+
+def test_variants_do_not_depend_on_the_order_of_voxels_in_memory():
+    stack = recorded(shell())
+    body = describe(stack, DEFAULT).body
+    fortran = replace(stack, voxels=np.asfortranarray(stack.voxels))
+    for one, other in zip(volume_variants(stack, body), volume_variants(fortran, body), strict=True):
+        assert np.array_equal(one.voxels, other.voxels)
 
 
 def test_harmonics_are_orthonormal():
