@@ -14,6 +14,7 @@ from pollenmon.monitor.recognition.variants import survey_views, volume_variants
 from pollenmon.monitor.recognition.verdict import View
 from pollenmon.monitor.stacks.reading import ReadOptions
 from pollenmon.monitor.training.census import Census
+from pollenmon.monitor.training.gallery import thumbnail
 from pollenmon.monitor.training.loading import map_examples, stack_of
 from pollenmon.monitor.training.reference import Example
 from pollenmon.work import Workers
@@ -28,6 +29,8 @@ class Extract:
     """The features as recorded, then those of the variants."""
     size_um: tuple[float, float] | None
     """The diameter by volume, and the length."""
+    thumbnail: NDArray[np.uint8]
+    """Drawn while the stack is at hand, since reading it again would take longer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +54,7 @@ def _extract(recipes: Mapping[View, Recipe], varied: bool, reading: ReadOptions,
     except InputError as error:
         raise InputError(f"{example.place}: {error}") from error
     rows = {view: np.stack([one.features for one in own]) for view, own in described.items()}
-    return Extract(rows, (body.diameter_um, float(body.axes_um[0])) if body else None)
+    return Extract(rows, (body.diameter_um, float(body.axes_um[0])) if body else None, thumbnail(stack))
 
 
 def extract_all(census: Census, views: Sequence[View], reading: ReadOptions, workers: Workers) -> list[Extract]:

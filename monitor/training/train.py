@@ -8,14 +8,14 @@ from importlib.metadata import version
 
 import numpy as np
 
-from pollenmon.monitor.recognition.model import Model
+from pollenmon.monitor.recognition.model import Gallery, Model
 from pollenmon.monitor.recognition.part import Part
 from pollenmon.monitor.recognition.verdict import View
 from pollenmon.monitor.store.files.models import identified
 from pollenmon.monitor.training.census import Census, take_census
 from pollenmon.monitor.training.extraction import Extract, ViewData, extract_all, view_data
 from pollenmon.monitor.training.fitting import Settings, tune
-from pollenmon.monitor.training.gallery import build_gallery, chosen_for_gallery
+from pollenmon.monitor.training.gallery import chosen_for_gallery
 from pollenmon.monitor.training.options import TrainOptions
 from pollenmon.monitor.training.reference import Example, Reference
 from pollenmon.progress import Progress, no_progress
@@ -31,6 +31,11 @@ def _part(view: View, census: Census, found: ViewData, settings: Settings, shown
     embeddings = classifier.assess(features).embedding.astype(np.float32)
     recipe, voxel_size_um = census.recipes[view], census.coarsest_voxel_um(view)
     return Part(recipe, found.labels, classifier, voxel_size_um, settings.sure_above, embeddings)
+
+
+def _gallery(examples: Sequence[Example], shown: Sequence[Extract]) -> Gallery:
+    labels, titles = tuple(one.label for one in examples), tuple(one.title for one in examples)
+    return Gallery(labels, titles, np.stack([one.thumbnail for one in shown]))
 
 
 def _size_range_um(census: Census, extracts: Sequence[Extract]) -> tuple[float | None, float | None]:
@@ -60,8 +65,9 @@ def train(
     found = {view: view_data(view, census, extracts) for view in views}
     tuned = workers.map("Choosing settings", partial(tune, options.method), [found[v].data.thinned() for v in views])
     settings = dict(zip(views, tuned, strict=True))
-    shown = chosen_for_gallery(census.entries)
-    parts = {view: _part(view, census, found[view], settings[view], [extracts[i] for i in shown]) for view in views}
+    chosen = chosen_for_gallery(census.entries)
+    shown = [extracts[index] for index in chosen]
+    parts = {view: _part(view, census, found[view], settings[view], shown) for view in views}
     smallest_um, largest_um = _size_range_um(census, extracts)
     model = Model(
         id="",
@@ -74,7 +80,7 @@ def train(
         volume=parts.get("3d"),
         image=parts.get("2d"),
         pores=options.pores,
-        gallery=build_gallery([census.entries[index].example for index in shown], options.reading, workers),
+        gallery=_gallery([census.entries[index].example for index in chosen], shown),
         provenance={
             "trained": datetime.now(UTC).isoformat(timespec="seconds"),
             "pollenmon": version("pollenmon"),
@@ -82,7 +88,7 @@ def train(
             "examples": len(census.entries),
             "slides": sorted({entry.slide for entry in census.entries if entry.slide}),
             "skipped": list(census.skipped),
-            "settings": {view: chosen.summary() for view, chosen in settings.items()},
+            "settings": {view: own.summary() for view, own in settings.items()},
         },
     )
     return identified(model)
