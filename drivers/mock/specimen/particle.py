@@ -31,10 +31,6 @@ class Truth:
     pores_um: Floats
 
     @property
-    def is_pollen(self) -> bool:
-        return self.kind in MORPHOLOGY
-
-    @property
     def diameter_um(self) -> float:
         return float(self.extent_um.mean())
 

@@ -49,7 +49,7 @@ def test_a_particle_shines_where_its_truth_says(kind):
     assert (bright.min(0) + bright.max(0)) / 2 == pytest.approx(truth.centre_um, abs=2)
     assert np.ptp(bright, axis=0) == pytest.approx(truth.extent_um, abs=3.5, rel=0.1)
     assert stack.simulated
-    assert truth.is_pollen == (kind in TAXA)
+    assert truth.kind == kind
 
 
 def test_dust_gives_no_light():
