@@ -13,7 +13,9 @@ _EASING = 0.33
 
 
 def compressed(features: Floats, median: Floats, width: Floats) -> Floats:
-    return np.asarray(np.arcsinh((features - median) / width))
+    """The inverse hyperbolic sine, written out: NumPy's own is vectorised on few processors."""
+    ratios = (features - median) / width
+    return np.asarray(np.copysign(np.log(np.abs(ratios) + np.sqrt(ratios * ratios + 1)), ratios))
 
 
 def flattened(standard: Floats, axes: Floats, variances: Floats, shrinkage: float) -> Floats:

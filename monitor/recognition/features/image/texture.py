@@ -62,8 +62,9 @@ class Rings:
 
     def pool_by_sign(self, bank: Floats) -> Floats:
         """Ring means of the maps of every scale, with the positive and the negative parts apart."""
-        sizes = np.abs(bank) @ self.weights
-        positive = (sizes[:, :_SIGNED] + bank[:, :_SIGNED] @ self.weights) / 2
+        maps = bank.reshape(-1, len(self.pixels))
+        sizes, means = ((one @ self.weights).reshape(*bank.shape[:2], -1) for one in (np.abs(maps), maps))
+        positive = (sizes + means)[:, :_SIGNED] / 2
         parts = np.concatenate([positive, sizes[:, :_SIGNED] - positive, sizes[:, _SIGNED:]], axis=1)
         return np.asarray(np.maximum(parts, 0))
 
@@ -72,7 +73,8 @@ def _log_covariance(maps: Floats, weights: Floats) -> NDArray[np.float64]:
     """How the maps vary together, in the log-Euclidean coordinates in which a linear classifier can use it."""
     weights = weights / (weights.sum() + 1e-9)
     centred = maps - (maps @ weights)[:, None]
-    values, vectors = np.linalg.eigh(((centred * weights) @ centred.T).astype(np.float64))
+    centred *= np.sqrt(weights)
+    values, vectors = np.linalg.eigh((centred @ centred.T).astype(np.float64))
     logarithm = (vectors * np.log(np.maximum(values, 0) + 1e-5)) @ vectors.T
     return np.asarray(logarithm[np.triu_indices(len(maps))])
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pollenmon.monitor.recognition.features.banded import banded_product
 from pollenmon.monitor.recognition.features.image import shape, texture
 from pollenmon.monitor.recognition.features.image.outline import (
     Floats,
@@ -33,7 +34,7 @@ _EDGE_OFFSETS = np.linspace(-5, 5, 21)
 def _canvas(planes: Floats, outline: Outline) -> Floats:
     offsets = texture.AXIS * (outline.radii.mean() / _RADIUS)
     rows, columns = (resampler(n, c + offsets) for n, c in zip(planes.shape[1:], outline.centre, strict=True))
-    return rows @ planes @ columns.T
+    return banded_product(planes, np.eye(len(planes), dtype=np.float32), rows, columns)
 
 
 def _core(gray: Floats, outline: Outline) -> Floats:

@@ -8,6 +8,7 @@ from sklearn.svm import SVC
 
 from pollenmon.monitor.recognition.classifiers import discriminant_fit, svm_fit
 from pollenmon.monitor.recognition.classifiers.common import Labelled
+from pollenmon.monitor.recognition.classifiers.discriminant import compressed
 
 
 def labelled(features, classes):
@@ -87,3 +88,9 @@ def test_folds_hold_each_example_out_once_with_its_variants(sizes, variants):
 def test_thinning_keeps_a_rare_class_whole():
     classes = np.repeat([0, 1], [5000, 15])
     assert np.bincount(labelled(np.zeros((5015, 1)), classes).thinned(200).classes).tolist() == [100, 15]
+
+
+@given(st.floats(-1e9, 1e9, width=32))
+def test_features_are_compressed_by_the_inverse_hyperbolic_sine(value):
+    feature, median, width = np.float32([value]), np.float32([2]), np.float32([0.5])
+    assert compressed(feature, median, width) == pytest.approx(np.arcsinh((value - 2) / 0.5), abs=1e-5)
