@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from pollenmon.monitor.recognition.features.banded import Floats, banded_product
 
 DIRECTIONS = 64
 ANGLES = np.arange(DIRECTIONS) * (2 * np.pi / DIRECTIONS)
@@ -23,13 +23,19 @@ class Outline:
     radii: NDArray[np.float64]
 
 
-def resampler(length: int, centres: NDArray[np.float64]) -> Floats:
+def _resampler(length: int, centres: NDArray[np.float64]) -> Floats:
     """The matrix that samples `length` pixels at evenly spaced `centres` without aliasing; the border continues."""
     width = max(float(centres[1] - centres[0]), 1.0)
     offsets = np.clip(centres, 0, length - 1).astype(np.float32)[:, None] - np.arange(length, dtype=np.float32)
     weights: Floats = np.maximum(width - np.abs(offsets), 0)
     weights /= weights.sum(axis=1, keepdims=True)
     return weights
+
+
+def resampled(planes: Floats, centre: NDArray[np.float64], offsets: NDArray[np.float64]) -> Floats:
+    """Each plane on the square grid that has these offsets from the centre along y and x."""
+    rows, columns = (_resampler(n, c + offsets) for n, c in zip(planes.shape[1:], centre, strict=True))
+    return banded_product(planes, np.eye(len(planes), dtype=np.float32), rows, columns)
 
 
 @cache
@@ -115,8 +121,7 @@ def find_outline(contrast: Floats) -> Outline:
     step = max(contrast.shape) / _THUMBNAIL
     middle = (np.array(contrast.shape) - 1) / 2
     offsets = (np.arange(_THUMBNAIL) - (_THUMBNAIL - 1) / 2) * step
-    rows, columns = (resampler(n, m + offsets) for n, m in zip(contrast.shape, middle, strict=True))
-    small = rows @ contrast @ columns.T
+    small = resampled(contrast[None], middle, offsets)[0]
     small /= small.std() + 1e-20
     smooth, first, _ = gaussian_derivatives(_THUMBNAIL, 0.9)
     maps = np.array([smooth @ small @ smooth.T, first @ small @ smooth.T, smooth @ small @ first.T])

@@ -4,7 +4,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from pollenmon.monitor.recognition.features.image.outline import ANGLES, Floats, gaussian_derivatives
+from pollenmon.monitor.recognition.features.banded import Floats
+from pollenmon.monitor.recognition.features.image.outline import ANGLES, gaussian_derivatives
 
 SIDE = 96
 """The pixels along each side of the canvas that the object is centred on."""

@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pollenmon.monitor.recognition.features.banded import banded_product
+from pollenmon.monitor.recognition.features.banded import Floats
 from pollenmon.monitor.recognition.features.image import shape, texture
 from pollenmon.monitor.recognition.features.image.outline import (
-    Floats,
     Outline,
     background_of,
     best_loop,
     find_outline,
     gaussian_derivatives,
-    resampler,
+    resampled,
     sample_rays,
 )
 
@@ -29,12 +28,6 @@ _RADIUS = 33.0
 _MIDDLE = np.full(2, (texture.SIDE - 1) / 2)
 _DEPTHS = np.linspace(0.2, 1.15, 20)
 _EDGE_OFFSETS = np.linspace(-5, 5, 21)
-
-
-def _canvas(planes: Floats, outline: Outline) -> Floats:
-    offsets = texture.AXIS * (outline.radii.mean() / _RADIUS)
-    rows, columns = (resampler(n, c + offsets) for n, c in zip(planes.shape[1:], outline.centre, strict=True))
-    return banded_product(planes, np.eye(len(planes), dtype=np.float32), rows, columns)
 
 
 def _core(gray: Floats, outline: Outline) -> Floats:
@@ -71,7 +64,7 @@ def image_features(image: NDArray[Any], pixel_size_um: float | None = None) -> F
     outline = find_outline(contrast)
     radii = outline.radii * (_RADIUS / outline.radii.mean())
     rings = texture.Rings(radii)
-    canvas = _canvas(planes, outline)
+    canvas = resampled(planes, outline.centre, texture.AXIS * (outline.radii.mean() / _RADIUS))
     gain = float(np.sqrt(np.mean(canvas.mean(axis=0).ravel()[rings.pixels] ** 2))) or 1.0
     canvas /= gain
     # Compressed, so that a faint interior counts beside a bright wall.
